@@ -1,0 +1,77 @@
+version: "2"
+run:
+  tests: true
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    forbidigo:
+      forbid:
+        - pattern: ^time\.Sleep$
+          msg: wait for an event instead
+    depguard:
+      rules:
+        stream-is-standard-library-only:
+          list-mode: strict
+          files: ["**/stream/*.go", "!$test"]
+          allow: [$gostd]
+        clients-never-import-the-broker:
+          files: ["${base-path}/client/**", "${base-path}/maprcli/**", "${base-path}/stream/**", "!$test"]
+          deny:
+            - pkg: github.com/rivulet-streams/rivulet/broker
+              desc: this package reaches a broker only through the wire and REST
+        only-storage-imports-pebble:
+          files: ["!**/broker/internal/journal/**", "!**/broker/internal/store/**", "!$test"]
+          deny:
+            - pkg: github.com/cockroachdb/pebble
+              desc: bytes on disk belong to journal and store
+        rules-know-no-sockets:
+          files:
+            - "**/broker/internal/batch/**"
+            - "**/broker/internal/catalog/**"
+            - "**/broker/internal/group/**"
+            - "**/broker/internal/partition/**"
+            - "**/broker/internal/replica/**"
+            - "**/broker/internal/txn/**"
+          deny:
+            - pkg: net$
+              desc: rules are tested without a socket
+            - pkg: net/http
+              desc: rules are tested without a socket
+            - pkg: github.com/rivulet-streams/rivulet/broker/internal/core
+              desc: core calls the rules, never the reverse
+        front-doors-call-core:
+          files:
+            - "**/broker/internal/console/**"
+            - "**/broker/internal/control/**"
+            - "**/broker/internal/kafka/**"
+            - "**/broker/internal/proxy/**"
+            - "**/broker/internal/rest/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/rivulet-streams/rivulet/broker/internal/store
+              desc: front doors translate and call core
+            - pkg: github.com/rivulet-streams/rivulet/broker/internal/journal
+              desc: front doors translate and call core
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/rivulet-streams/rivulet]

@@ -1,0 +1,83 @@
+package stream
+
+import "fmt"
+
+// Kind classifies a refusal. Each Kind is an error to test for with
+// [errors.Is], and its text is the stable code that travels to clients.
+type Kind string
+
+func (k Kind) Error() string { return string(k) }
+
+// The kinds of refusal.
+const (
+	ErrStreamNotFound Kind = "stream not found"
+	ErrTopicNotFound  Kind = "topic not found"
+	// ErrNotFound covers whatever is neither a stream nor a topic, such as a
+	// partition, a directory or a snapshot.
+	ErrNotFound      Kind = "not found"
+	ErrExists        Kind = "already exists"
+	ErrAutoCreateOff Kind = "auto-creation is off"
+	ErrDenied        Kind = "permission denied"
+	ErrInvalid       Kind = "invalid"
+	ErrTooLarge      Kind = "too large"
+	// ErrUnavailable means that the broker is closing or its storage failed.
+	ErrUnavailable Kind = "unavailable"
+)
+
+// Field names the part of a request that was refused, so that each front door
+// can point at its own flag or parameter. The values are maprcli's flag names.
+type Field string
+
+// The fields that an [Error] can blame.
+const (
+	FieldPath              Field = "path"
+	FieldTopic             Field = "topic"
+	FieldPartition         Field = "partition"
+	FieldPartitions        Field = "partitions"
+	FieldDefaultPartitions Field = "defaultpartitions"
+	FieldAutoCreate        Field = "autocreate"
+	FieldTTL               Field = "ttl"
+	FieldCompression       Field = "compression"
+	FieldTimestampType     Field = "timestamptype"
+	FieldProducerIDExpiry  Field = "pidexpirysecs"
+	FieldMinCompactionLag  Field = "mincompactionlag"
+	FieldDeleteRetention   Field = "deleteretention"
+	FieldChangelog         Field = "ischangelog"
+	FieldCopyFrom          Field = "copymetafrom"
+	FieldReplicas          Field = "replicas"
+	FieldConfig            Field = "config"
+)
+
+// Error is a refusal with its cause and, where there is one, its remedy.
+type Error struct {
+	Kind    Kind   `json:"kind"`
+	Field   Field  `json:"field,omitempty"`
+	Message string `json:"message"`
+	// Fix is a command line that would let the request succeed.
+	Fix string `json:"fix,omitempty"`
+}
+
+// Errorf returns a refusal of the given kind.
+func Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalidf returns an [ErrInvalid] refusal that blames one field.
+func Invalidf(field Field, format string, args ...any) *Error {
+	return &Error{Kind: ErrInvalid, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithFix sets e's remedy to a command, quoted for a shell, and returns e.
+func (e *Error) WithFix(command ...string) *Error {
+	e.Fix = CommandLine(command...)
+	return e
+}
+
+func (e *Error) Error() string {
+	if e.Fix == "" {
+		return e.Message
+	}
+	return e.Message + "; to fix it, run: " + e.Fix
+}
+
+func (e *Error) Unwrap() error { return e.Kind }

@@ -1,0 +1,71 @@
+// Package rest serves maprcli's commands as MapR's REST interface does.
+package rest
+
+import (
+	"errors"
+	"mime"
+	"net/http"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
+	"github.com/rivulet-streams/rivulet/maprcli"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const maxFormBytes = 8 << 20
+
+// Handler serves everything under /rest/, running each request on the backend
+// that session returns for it. Authentication and the guards against
+// cross-site requests belong to the server that mounts it.
+func Handler(session func(*http.Request) maprcli.Backend) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if status, err := readParameters(w, r); err != nil {
+			respond(w, status, maprcli.Misuse(err))
+			return
+		}
+		words := strings.Split(strings.Trim(strings.TrimPrefix(r.URL.Path, maprrest.Prefix), "/"), "/")
+		reply, found := maprcli.Execute(r.Context(), session(r), words, r.Form)
+		if !found {
+			respond(w, http.StatusNotFound, reply)
+			return
+		}
+		// As on MapR, a command that failed is still a 200.
+		respond(w, http.StatusOK, reply)
+	})
+}
+
+func readParameters(w http.ResponseWriter, r *http.Request) (status int, _ error) {
+	if r.Method != http.MethodGet && r.Method != http.MethodPost {
+		w.Header().Set("Allow", "GET, POST")
+		return http.StatusMethodNotAllowed, errors.New("use GET or POST")
+	}
+	// Ignoring another kind of body would run the command without the settings in it.
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if r.ContentLength != 0 && (r.Method != http.MethodPost || mediaType != "application/x-www-form-urlencoded") {
+		if n, _ := r.Body.Read(make([]byte, 1)); n > 0 {
+			return http.StatusUnsupportedMediaType, errors.New("send parameters in the query string, or POST them as a URL-encoded form")
+		}
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+	err := r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return http.StatusRequestEntityTooLarge, stream.Errorf(stream.ErrTooLarge, "the parameters exceed the limit of %d bytes", maxFormBytes)
+	}
+	return http.StatusBadRequest, err
+}
+
+func respond(w http.ResponseWriter, status int, reply maprcli.Reply) {
+	body, err := reply.Encode()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	if reply.Cause != nil {
+		maprrest.SetCause(w.Header(), reply.Cause)
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // It fails only if the caller has gone.
+}

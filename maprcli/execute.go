@@ -1,0 +1,65 @@
+package maprcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Reply is a command's outcome: MapR's JSON envelope and, for a failure, its
+// cause as a [*stream.Error].
+type Reply = maprrest.Reply
+
+// Execute runs the command with the given words on b. If there is no such
+// command, found is false and the reply says so.
+func Execute(ctx context.Context, b Backend, words []string, params url.Values) (reply Reply, found bool) {
+	c, found := find(table(), strings.Join(words, " "))
+	if !found {
+		known, rest := splitWords(words)
+		return Misuse(notEmulated(known, strings.Join(rest, " "))), false
+	}
+	r, err := c.bind(params)
+	if err != nil {
+		return Misuse(err), true
+	}
+	var data []maprrest.Record
+	if c.list != nil {
+		data, err = c.list(ctx, b, r)
+	} else {
+		err = c.change(ctx, b, r)
+	}
+	if err == nil {
+		return Reply{Envelope: maprrest.Succeeded(data)}, true
+	}
+	cause := refusal(err, stream.ErrUnavailable)
+	var desc string
+	if c.explain != nil {
+		desc = c.explain(r, cause)
+	}
+	return Reply{Envelope: maprrest.Failed(maprrest.IDFailed, cmp.Or(desc, explainCommon(r, cause))), Cause: cause}, true
+}
+
+// Misuse returns the reply to a command that could not be understood.
+func Misuse(err error) Reply {
+	cause := refusal(err, stream.ErrInvalid)
+	return Reply{Envelope: maprrest.Failed(maprrest.IDUsage, cause.Message), Cause: cause}
+}
+
+// Undelivered returns the reply to a command that no broker answered.
+func Undelivered(err error) Reply {
+	cause := refusal(err, stream.ErrUnavailable)
+	return Reply{Envelope: maprrest.Failed(maprrest.IDFailed, inGeneral(cause)), Cause: cause}
+}
+
+func refusal(err error, otherwise stream.Kind) *stream.Error {
+	if cause, ok := errors.AsType[*stream.Error](err); ok {
+		return cause
+	}
+	kind, _ := errors.AsType[stream.Kind](err)
+	return stream.Errorf(cmp.Or(kind, otherwise), "%v", err)
+}

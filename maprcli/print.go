@@ -1,0 +1,129 @@
+package maprcli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Format says how to print a reply. Its fields are the flags of the same names.
+type Format struct{ JSON, NoHeader, Long bool }
+
+// Print writes to stdout what MapR's maprcli would, errors included. Where
+// MapR's words hide the cause of a failure, it adds the cause on stderr.
+func (f Format) Print(stdout, stderr io.Writer, reply Reply) error {
+	var out bytes.Buffer
+	if f.JSON {
+		encoded, err := reply.Encode()
+		if err != nil {
+			return err
+		}
+		out.Write(encoded)
+	} else {
+		for _, failure := range reply.Errors {
+			fmt.Fprintf(&out, "ERROR (%d) -  %s\n", failure.ID, printable(failure.Desc))
+		}
+		f.table(&out, reply.Data)
+	}
+	if _, err := out.WriteTo(stdout); err != nil {
+		return err
+	}
+	if hidesCause(reply) {
+		fmt.Fprintln(stderr, "maprcli:", printable(reply.Cause.Error()))
+	}
+	return nil
+}
+
+// hidesCause is false of what is missing or exists, because scripts provoke
+// those failures on purpose, with only stdout silenced.
+func hidesCause(reply Reply) bool {
+	return reply.Cause != nil && len(reply.Errors) > 0 &&
+		!slices.Contains([]stream.Kind{stream.ErrStreamNotFound, stream.ErrTopicNotFound, stream.ErrNotFound, stream.ErrExists}, reply.Cause.Kind) &&
+		!strings.Contains(reply.Errors[0].Desc, reply.Cause.Error())
+}
+
+func (f Format) table(out *bytes.Buffer, data []maprrest.Record) {
+	if len(data) == 0 {
+		return
+	}
+	heading := columnsOf(data)
+	rows := [][]string{heading}
+	for _, record := range data {
+		row := make([]string, len(heading))
+		for _, field := range record {
+			row[slices.Index(heading, field.Name)] = f.cell(field)
+		}
+		rows = append(rows, row)
+	}
+	if f.NoHeader {
+		rows = rows[1:]
+	}
+	widths := make([]int, len(heading))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			fmt.Fprintf(out, "%-*s", widths[i]+2, cell)
+		}
+		out.WriteByte('\n')
+	}
+}
+
+func (f Format) cell(field maprrest.Field) string {
+	if first := field.Value[0]; first != '{' && first != '[' {
+		return printable(field.Text())
+	}
+	var compact bytes.Buffer
+	if f.Long && json.Compact(&compact, field.Value) == nil {
+		return compact.String()
+	}
+	return "..."
+}
+
+// columnsOf orders the fields as MapR's tables do, which is as a Java HashMap
+// iterates over their names. Scripts pick columns by position.
+func columnsOf(data []maprrest.Record) (names []string) {
+	for _, record := range data {
+		for _, field := range record {
+			if !slices.Contains(names, field.Name) {
+				names = append(names, field.Name)
+			}
+		}
+	}
+	buckets := uint32(16)
+	for uint32(len(names)) > buckets/4*3 {
+		buckets *= 2
+	}
+	bucket := func(name string) uint32 {
+		var hash uint32
+		for _, char := range name {
+			hash = 31*hash + uint32(char)
+		}
+		return (hash ^ hash>>16) % buckets
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(bucket(a), bucket(b)) })
+	return names
+}
+
+// printable keeps a name that a client chose, such as a group's, from breaking
+// its line or steering the terminal.
+func printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}

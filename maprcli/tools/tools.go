@@ -1,0 +1,21 @@
+// Package tools holds the programs that MapR's set-up scripts call.
+package tools
+
+import (
+	"context"
+	"io"
+
+	"github.com/rivulet-streams/rivulet/client"
+)
+
+// Env is what a program needs from the process that runs it.
+type Env struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Connect finds the broker. The caller of the program releases whatever it
+	// opened, once the program returns.
+	Connect func(context.Context) (client.Config, error)
+}
+
+// Program runs with the arguments after its name, and returns its exit status.
+type Program func(ctx context.Context, env Env, args []string) int

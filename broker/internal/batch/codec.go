@@ -1,0 +1,256 @@
+package batch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/golang/snappy"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// Codec is a way to compress a batch's records.
+type Codec int8
+
+// The codecs, by their numbers on the wire.
+const (
+	None Codec = iota
+	Gzip
+	Snappy
+	LZ4
+	Zstd
+)
+
+// String returns the name that Kafka's compression.type uses.
+func (c Codec) String() string {
+	if c < None || c > Zstd {
+		return fmt.Sprintf("codec %d", int8(c))
+	}
+	return [...]string{"none", "gzip", "snappy", "lz4", "zstd"}[c]
+}
+
+var errExpandsTooFar = fmt.Errorf("%w: the batch decompresses to more than the limit of %d bytes", kerr.MessageTooLarge, MaxUncompressedSize)
+
+// Every coder is set up to work on its caller's goroutine, so a pool can drop
+// one without closing it. The constructors fail only on bad options.
+var (
+	buffers     = pool[[]byte]{}
+	gzipReaders = pool[gzip.Reader]{}
+	gzipWriters = pool[gzip.Writer]{create: func() *gzip.Writer { return gzip.NewWriter(nil) }}
+	lz4Readers  = pool[lz4.Reader]{create: func() *lz4.Reader { return lz4.NewReader(nil) }}
+	lz4Writers  = pool[lz4.Writer]{create: func() *lz4.Writer {
+		w := lz4.NewWriter(nil)
+		_ = w.Apply(lz4.BlockSizeOption(lz4.Block64Kb))
+		return w
+	}}
+	zstdDecoders = pool[zstd.Decoder]{create: func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxUncompressedSize))
+		return d
+	}}
+	zstdEncoders = pool[zstd.Encoder]{create: func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
+		return e
+	}}
+)
+
+type pool[T any] struct {
+	idle   sync.Pool
+	create func() *T // nil where the zero T will do
+}
+
+func (p *pool[T]) get() *T {
+	if v, ok := p.idle.Get().(*T); ok {
+		return v
+	}
+	if p.create == nil {
+		return new(T)
+	}
+	return p.create()
+}
+
+func (p *pool[T]) put(v *T) { p.idle.Put(v) }
+
+// scratch lends the memory for decompressed records until it is released.
+type scratch struct{ buffer *[]byte }
+
+// decompress overwrites what it returned before.
+func (s *scratch) decompress(c Codec, src []byte) ([]byte, error) {
+	if c == None {
+		return src, nil
+	}
+	if s.buffer == nil {
+		s.buffer = buffers.get()
+	}
+	out, err := c.decompress(*s.buffer, src)
+	if err == nil {
+		*s.buffer = out
+	}
+	return out, err
+}
+
+func (s *scratch) release() {
+	// One huge batch must not leave a huge buffer in circulation.
+	const largestKept = 16 << 20
+	if s.buffer != nil && cap(*s.buffer) <= largestKept {
+		buffers.put(s.buffer)
+	}
+}
+
+// decompress returns the bytes that src stands for, in buffer if they fit.
+func (c Codec) decompress(buffer, src []byte) (out []byte, err error) {
+	switch c {
+	case None:
+		return src, nil
+	case Gzip:
+		out, err = decodeGzip(buffer[:0], src)
+	case Snappy:
+		out, err = decodeSnappy(buffer[:0], src)
+	case LZ4:
+		out, err = decodeLZ4(buffer[:0], src)
+	case Zstd:
+		d := zstdDecoders.get()
+		out, err = d.DecodeAll(src, buffer[:0])
+		zstdDecoders.put(d)
+	default:
+		err = errors.New("there is no such codec")
+	}
+	switch {
+	case err == nil:
+		return out, nil
+	case errors.Is(err, errExpandsTooFar), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return nil, errExpandsTooFar
+	}
+	// Kafka has no code for this. CorruptMessage would make producers retry.
+	return nil, fmt.Errorf("%w: cannot decompress the batch with %v: %w", kerr.UnknownServerError, c, err)
+}
+
+func decodeGzip(dst, src []byte) ([]byte, error) {
+	r, source := gzipReaders.get(), bytes.NewReader(src)
+	defer gzipReaders.put(r)
+	defer source.Reset(nil) // The pooled reader must not keep the request alive.
+	if err := r.Reset(source); err != nil {
+		return nil, err
+	}
+	return readAll(dst, r)
+}
+
+const (
+	lz4Magic   = "\x04\x22\x4d\x18"
+	lz4FlagsAt = len(lz4Magic)
+)
+
+func decodeLZ4(dst, src []byte) ([]byte, error) {
+	// The library reads more kinds of frame than Java's consumer does.
+	const independentBlocks = 0x20
+	if len(src) <= lz4FlagsAt || string(src[:lz4FlagsAt]) != lz4Magic || src[lz4FlagsAt]&independentBlocks == 0 {
+		return nil, errors.New("not a frame of independent blocks")
+	}
+	r := lz4Readers.get()
+	defer lz4Readers.put(r)
+	defer r.Reset(nil)
+	r.Reset(bytes.NewReader(src))
+	return readAll(dst, r)
+}
+
+// readAll appends what r holds to dst, which grows only as bytes arrive.
+func readAll(dst []byte, r io.Reader) ([]byte, error) {
+	for {
+		if len(dst) == cap(dst) {
+			room := min(max(len(dst), 4<<10), MaxUncompressedSize+1-len(dst))
+			dst = append(make([]byte, 0, len(dst)+room), dst...)
+		}
+		n, err := r.Read(dst[len(dst):cap(dst)])
+		dst = dst[:len(dst)+n]
+		switch {
+		case len(dst) > MaxUncompressedSize:
+			return nil, errExpandsTooFar
+		case err == io.EOF:
+			return dst, nil
+		case err != nil:
+			return nil, err
+		}
+	}
+}
+
+// Java frames snappy as its xerial library does: this magic, two version
+// numbers, and blocks that each follow their length. Others send one bare block.
+const (
+	xerialMagic      = "\x82SNAPPY\x00"
+	xerialHeaderSize = len(xerialMagic) + 8
+)
+
+func decodeSnappy(dst, src []byte) ([]byte, error) {
+	if len(src) < xerialHeaderSize || string(src[:len(xerialMagic)]) != xerialMagic {
+		return appendSnappyBlock(dst, src)
+	}
+	for src = src[xerialHeaderSize:]; len(src) > 0; {
+		block, rest, ok := cutSized(src)
+		if !ok {
+			return nil, io.ErrUnexpectedEOF
+		}
+		var err error
+		if dst, err = appendSnappyBlock(dst, block); err != nil {
+			return nil, err
+		}
+		src = rest
+	}
+	return dst, nil
+}
+
+func appendSnappyBlock(dst, block []byte) ([]byte, error) {
+	// At best, snappy spends 3 bytes on 64. A longer claim gets no memory.
+	const bestRatio = 22
+	size, err := snappy.DecodedLen(block)
+	switch {
+	case err != nil || size/bestRatio > len(block):
+		return nil, snappy.ErrCorrupt
+	case size > MaxUncompressedSize-len(dst):
+		return nil, errExpandsTooFar
+	}
+	dst = slices.Grow(dst, size)[:len(dst)+size]
+	_, err = snappy.Decode(dst[len(dst)-size:], block)
+	return dst, err
+}
+
+// compress appends src to dst in compressed form.
+func (c Codec) compress(dst, src []byte) []byte {
+	switch c {
+	case Gzip:
+		w := gzipWriters.get()
+		defer gzipWriters.put(w)
+		return appendThrough(w, dst, src)
+	case Snappy:
+		return append(dst, snappy.Encode(nil, src)...)
+	case LZ4:
+		w := lz4Writers.get()
+		defer lz4Writers.put(w)
+		return appendThrough(w, dst, src)
+	case Zstd:
+		e := zstdEncoders.get()
+		defer zstdEncoders.put(e)
+		return e.EncodeAll(src, dst)
+	}
+	return append(dst, src...)
+}
+
+type compressor interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}
+
+func appendThrough(w compressor, dst, src []byte) []byte {
+	out := bytes.NewBuffer(dst)
+	w.Reset(out)
+	// A compressor fails only when what it writes to does, and a Buffer cannot.
+	_, _ = w.Write(src)
+	_ = w.Close()
+	dst = out.Bytes()
+	*out = bytes.Buffer{} // The pooled compressor must not keep the batch alive.
+	return dst
+}

@@ -1,0 +1,92 @@
+package client
+
+import (
+	"math"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	// batchBytes fits Kafka's default limit, and largeBatchBytes Rivulet's.
+	batchBytes, largeBatchBytes = 1_000_000, 32 << 20
+	deliveryTimeout             = 30 * time.Second
+	anyPartition                = -1
+)
+
+// A lane is one franz-go producer. There are several because franz-go fixes
+// the codec and the batch size for all of a client's topics.
+type lane struct {
+	kind   laneKind
+	kafka  *kgo.Client
+	routes int // guarded by router.mu
+}
+
+type laneKind struct {
+	compression    stream.Compression
+	rivulet, large bool
+}
+
+func openLane(config Config, kind laneKind) (*lane, error) {
+	options := []kgo.Opt{
+		metadataAge(kind.rivulet),
+		kgo.MetadataMaxAge(5 * time.Second),
+		kgo.AllowAutoTopicCreation(),
+		// Batches form while earlier ones are in flight.
+		kgo.ProducerLinger(0),
+		kgo.ProducerBatchCompression(codec(kind.compression)),
+		kgo.ProducerBatchMaxBytes(batchBytes),
+		kgo.MaxBufferedRecords(math.MaxInt32),
+		kgo.RecordPartitioner(partitioner{}),
+		kgo.RecordDeliveryTimeout(deliveryTimeout),
+		kgo.AllowIdempotentProduceCancellation(),
+	}
+	if kind.large {
+		options = append(options, kgo.ProducerBatchMaxBytes(largeBatchBytes))
+	}
+	if kind.rivulet {
+		// Version 13 replaces the topic's name with an id, and it takes the name
+		// to create a deleted topic again.
+		versions := kversion.Stable()
+		versions.SetMaxKeyVersion(kmsg.Produce.Int16(), 12)
+		options = append(options, kgo.MaxVersions(versions), kgo.UnknownTopicRetries(1))
+	}
+	kafka, err := config.connect(options...)
+	return &lane{kind: kind, kafka: kafka}, err
+}
+
+// codec returns Kafka's nearest equivalent of a stream's compression.
+func codec(compression stream.Compression) kgo.CompressionCodec {
+	switch compression {
+	case stream.CompressionOff:
+		return kgo.NoCompression()
+	case stream.CompressionZlib:
+		return kgo.GzipCompression()
+	case stream.CompressionLZF:
+		return kgo.SnappyCompression()
+	}
+	return kgo.Lz4Compression()
+}
+
+// partitioner honours an explicit partition, and otherwise chooses as Kafka's
+// Java client does.
+type partitioner struct{ kgo.TopicBackupPartitioner }
+
+func (partitioner) ForTopic(topic string) kgo.TopicPartitioner {
+	return partitioner{kgo.UniformBytesPartitioner(64<<10, false, true, nil).ForTopic(topic).(kgo.TopicBackupPartitioner)}
+}
+
+func (p partitioner) RequiresConsistency(record *kgo.Record) bool {
+	return record.Partition != anyPartition || p.TopicBackupPartitioner.RequiresConsistency(record)
+}
+
+func (p partitioner) PartitionByBackup(record *kgo.Record, count int, backup kgo.TopicBackupIter) int {
+	if record.Partition != anyPartition {
+		return int(record.Partition)
+	}
+	return p.TopicBackupPartitioner.PartitionByBackup(record, count, backup)
+}

@@ -1,0 +1,165 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/internal/wire"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// ErrClosed is returned by a [Producer] or [Consumer] that has been closed.
+var ErrClosed = errors.New("the client is closed")
+
+// connect returns a franz-go client without the pauses that suit a large
+// cluster. It opens no connection until it is used.
+func (c Config) connect(more ...kgo.Opt) (*kgo.Client, error) {
+	options, err := c.KafkaOptions()
+	if err != nil {
+		return nil, err
+	}
+	return kgo.NewClient(slices.Concat(options, []kgo.Opt{kgo.DisableClientMetrics(), kgo.RetryBackoffFn(backoff)}, more)...)
+}
+
+func backoff(failures int) time.Duration {
+	return min(5*time.Millisecond<<min(max(failures, 0), 8), time.Second)
+}
+
+// metadataAge is how often franz-go may ask again about a topic that fails.
+func metadataAge(rivulet bool) kgo.Opt {
+	if rivulet {
+		return kgo.MetadataMinAge(10 * time.Millisecond)
+	}
+	return kgo.MetadataMinAge(250 * time.Millisecond)
+}
+
+// qualify puts a plain name into the default stream, if there is one.
+func (c Config) qualify(name string) string {
+	if path, _ := stream.Split(name); path != "" || c.DefaultStream == "" {
+		return name
+	}
+	return c.DefaultStream + ":" + name
+}
+
+// metadata is a broker's reply to a [wire.Question].
+type metadata struct {
+	wire.Answer
+	// rivulet is false for a Kafka broker, which leaves the answers empty.
+	rivulet bool
+	topics  map[string]topicMetadata
+}
+
+type topicMetadata struct {
+	id          [16]byte
+	leaders     []int32 // by partition
+	compression stream.Compression
+	// missing is set for a topic that may yet be created, and refusal for
+	// one that cannot be used as the question intended.
+	missing bool
+	refusal error
+}
+
+// ask describes the named topics, or all of them if names is nil.
+func ask(ctx context.Context, kafka *kgo.Client, question wire.Question, names []string) (metadata, error) {
+	request := kmsg.NewPtrMetadataRequest()
+	request.AllowAutoTopicCreation = question.Intent == wire.Produce
+	if names != nil {
+		request.Topics = make([]kmsg.MetadataRequestTopic, len(names))
+	}
+	for i := range names {
+		request.Topics[i] = kmsg.NewMetadataRequestTopic()
+		request.Topics[i].Topic = &names[i]
+	}
+	wire.Set(&request.UnknownTags, question)
+	response, err := request.RequestWith(ctx, kafka)
+	if err != nil {
+		return metadata{}, typed("asking the broker", err)
+	}
+	reply := metadata{topics: make(map[string]topicMetadata, len(response.Topics))}
+	reply.Answer, reply.rivulet = wire.Get[wire.Answer](&response.UnknownTags)
+	for _, topic := range response.Topics {
+		if topic.Topic != nil && (names != nil || !topic.IsInternal) {
+			reply.topics[*topic.Topic] = describe(topic)
+		}
+	}
+	return reply, nil
+}
+
+func describe(topic kmsg.MetadataResponseTopic) topicMetadata {
+	answer, _ := wire.Get[wire.TopicAnswer](&topic.UnknownTags)
+	described := topicMetadata{id: topic.TopicID, compression: answer.Compression}
+	switch err := kerr.ErrorForCode(topic.ErrorCode); {
+	case answer.Refusal != nil:
+		described.refusal = answer.Refusal
+	case kerr.IsRetriable(err):
+		described.missing = true
+	case err != nil:
+		described.refusal = typed("topic "+*topic.Topic, err)
+	default:
+		described.leaders = make([]int32, len(topic.Partitions))
+		for _, partition := range topic.Partitions {
+			if id := int(partition.Partition); 0 <= id && id < len(described.leaders) {
+				described.leaders[id] = partition.Leader
+			}
+		}
+	}
+	return described
+}
+
+// wireName returns the one spelling that this client uses for a topic. With
+// two, franz-go would keep two sequences or cursors for the same partition.
+func (m metadata) wireName(name string) (string, error) {
+	if m.rivulet {
+		topic, err := m.Resolver.Topic(name)
+		if err != nil {
+			return "", err
+		}
+		name = m.Resolver.Listed(topic)
+	}
+	if len(name) > stream.MaxTopicName {
+		return "", stream.Invalidf(stream.FieldTopic,
+			"%.40q... is %d bytes long, and this client takes %d: shorten the path, or give the topic a plain name with --topic-map",
+			name, len(name), stream.MaxTopicName)
+	}
+	return name, nil
+}
+
+// typed gives one of franz-go's errors its [stream.Kind], if it has one.
+func typed(subject string, err error) error {
+	if errors.Is(err, kgo.ErrClientClosed) {
+		return ErrClosed
+	}
+	var kind stream.Kind
+	code, _ := errors.AsType[*kerr.Error](err)
+	switch code {
+	case kerr.UnknownTopicOrPartition, kerr.UnknownTopicID:
+		kind = stream.ErrTopicNotFound
+	case kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed, kerr.SaslAuthenticationFailed:
+		kind = stream.ErrDenied
+	case kerr.MessageTooLarge, kerr.RecordListTooLarge:
+		kind = stream.ErrTooLarge
+	case kerr.InvalidTopicException, kerr.InvalidRecord, kerr.InvalidTimestamp, kerr.InvalidGroupID:
+		kind = stream.ErrInvalid
+	case kerr.KafkaStorageError, kerr.NotEnoughReplicas:
+		kind = stream.ErrUnavailable
+	default:
+		return fmt.Errorf("%s: %w", subject, err)
+	}
+	return kafkaError{stream.Errorf(kind, "%s: %v", subject, err), code}
+}
+
+// kafkaError is a refusal that also matches the Kafka error behind it.
+type kafkaError struct {
+	refusal *stream.Error
+	code    *kerr.Error
+}
+
+func (e kafkaError) Error() string   { return e.refusal.Error() }
+func (e kafkaError) Unwrap() []error { return []error{e.refusal, e.code} }

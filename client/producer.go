@@ -1,0 +1,218 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// bufferBytes bounds the messages that wait for the broker.
+	bufferBytes = 16 << 20
+	// What a message and a header cost beyond their own bytes, rounded up.
+	messageOverhead, headerOverhead = 256, 16
+)
+
+// Producer publishes messages. It retries through an outage for 30 seconds,
+// without duplicating or reordering them, but a refusal fails at once. It is
+// safe for concurrent use.
+type Producer struct {
+	router *router
+	buffer *semaphore.Weighted
+
+	mu         sync.Mutex
+	unreported *SendError
+}
+
+// SendError reports the messages that failed while nobody waited for them.
+type SendError struct {
+	// Failed counts them, and Err is why the first one failed.
+	Failed int
+	Err    error
+}
+
+func (e *SendError) Error() string {
+	if e.Failed == 1 {
+		return e.Err.Error()
+	}
+	return fmt.Sprintf("%d messages failed, the first because: %v", e.Failed, e.Err)
+}
+
+func (e *SendError) Unwrap() error { return e.Err }
+
+// NewProducer returns a producer, which connects when it first publishes.
+func NewProducer(config Config) (*Producer, error) {
+	router, err := newRouter(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Producer{router: router, buffer: semaphore.NewWeighted(bufferBytes)}, nil
+}
+
+// Send publishes a message and waits until the broker has stored it. If ctx
+// ends first, the message may still be stored.
+func (p *Producer) Send(ctx context.Context, message Message) (Position, error) {
+	positions, err := p.SendAll(ctx, message)
+	if errors.Is(err, errRepartitioned) {
+		positions, err = p.SendAll(ctx, message)
+	}
+	return positions[0], err
+}
+
+// SendAll publishes messages in batches, waits for them, and returns the
+// position of each. It is not atomic: after an error, those that are not known
+// to be stored have the offset -1.
+func (p *Producer) SendAll(ctx context.Context, messages ...Message) ([]Position, error) {
+	type outcome struct {
+		index  int
+		record *kgo.Record
+		err    error
+	}
+	var (
+		outcomes  = make(chan outcome, len(messages))
+		positions = make([]Position, len(messages))
+		waiting   int
+		failure   error
+		abandoned bool // guarded by p.mu
+	)
+	for i, message := range messages {
+		positions[i] = Position{p.router.config.qualify(message.Topic), -1, -1}
+		if failure != nil {
+			continue
+		}
+		failure = p.enqueue(ctx, message, func(record *kgo.Record, err error) {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			if abandoned {
+				p.remember(err)
+			} else {
+				outcomes <- outcome{i, record, err}
+			}
+		})
+		if failure == nil {
+			waiting++
+		}
+	}
+	for ; waiting > 0; waiting-- {
+		select {
+		case o := <-outcomes:
+			if o.err == nil {
+				positions[o.index].Partition, positions[o.index].Offset = o.record.Partition, o.record.Offset
+			} else if failure == nil {
+				failure = o.err
+			}
+		case <-ctx.Done():
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			abandoned = true
+			for len(outcomes) > 0 {
+				p.remember((<-outcomes).err)
+			}
+			return positions, errors.Join(failure, ctx.Err())
+		}
+	}
+	return positions, failure
+}
+
+// Queue publishes a message without waiting for the broker; ctx bounds only
+// the wait for room in the buffer. Leave the message's bytes unchanged until
+// [Producer.Flush] returns. Flush or Close reports every failure, including
+// one that Queue has returned.
+func (p *Producer) Queue(ctx context.Context, message Message) error {
+	err := p.enqueue(ctx, message, nil)
+	p.report(err)
+	return err
+}
+
+// Flush waits for every queued message. It returns a [*SendError] if any has
+// failed since the last Flush.
+func (p *Producer) Flush(ctx context.Context) error {
+	interrupted := p.router.flush(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	failure := p.unreported
+	if p.unreported = nil; failure == nil {
+		return interrupted
+	}
+	return errors.Join(failure, interrupted)
+}
+
+// Close flushes, as [Producer.Flush] does, and disconnects.
+func (p *Producer) Close() error {
+	p.router.close()
+	return p.Flush(context.Background())
+}
+
+// enqueue hands a message to franz-go. Unless it fails, the outcome goes to
+// done, or is kept for Flush if done is nil.
+func (p *Producer) enqueue(ctx context.Context, message Message, done func(*kgo.Record, error)) error {
+	record := &kgo.Record{
+		Key:       message.Key,
+		Value:     message.Value,
+		Headers:   message.Headers,
+		Timestamp: message.Timestamp,
+		Partition: anyPartition,
+	}
+	size := int64(len(record.Key) + len(record.Value) + messageOverhead)
+	for _, header := range record.Headers {
+		size += int64(len(header.Key) + len(header.Value) + headerOverhead)
+	}
+	large := size > batchBytes
+	if large {
+		// A large message travels apart, so it must not overtake or be overtaken.
+		if err := p.router.flush(ctx); err != nil {
+			return err
+		}
+		defer p.router.flush(ctx) //nolint:errcheck // The message is on its way, and its outcome is reported.
+	}
+	route, err := p.router.acquire(ctx, destination{message.Topic, large}, message.Partition)
+	if err != nil {
+		return err
+	}
+	if message.Partition != nil {
+		record.Partition = *message.Partition
+	}
+	record.Topic = route.topic
+	room := min(size, bufferBytes)
+	if err := p.buffer.Acquire(ctx, room); err != nil {
+		route.release()
+		return err
+	}
+	// franz-go would let one message's ended context fail its whole partition.
+	route.lane.kafka.Produce(context.Background(), record, func(record *kgo.Record, err error) {
+		if err != nil {
+			err = route.explain(err)
+		}
+		if done != nil {
+			done(record, err)
+		} else {
+			p.report(err)
+		}
+		p.buffer.Release(room)
+		route.release()
+	})
+	return nil
+}
+
+func (p *Producer) report(err error) {
+	if err != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.remember(err)
+	}
+}
+
+// remember keeps a failure for Flush. The caller holds p.mu.
+func (p *Producer) remember(err error) {
+	if err == nil {
+		return
+	}
+	if p.unreported == nil {
+		p.unreported = &SendError{Err: err}
+	}
+	p.unreported.Failed++
+}

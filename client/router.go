@@ -1,0 +1,240 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/rivulet-streams/rivulet/internal/wire"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+var errRepartitioned = errors.New("it was made again with fewer partitions")
+
+// A router finds each topic's lane, by asking the broker before the first
+// message and again after a refusal.
+type router struct {
+	config Config
+	asker  *kgo.Client
+	// live counts the routes that have not yet been cleared from their lanes.
+	live sync.WaitGroup
+
+	mu     sync.RWMutex
+	closed bool
+	// routes is keyed by every spelling in use, and byWireName by the route's own.
+	routes, byWireName map[destination]*route
+	// current takes new routes. A lane that has dropped one is only in lanes:
+	// franz-go would restart that topic's sequence numbers, and the broker
+	// could discard new messages as duplicates.
+	current map[laneKind]*lane
+	lanes   map[*lane]struct{}
+}
+
+type destination struct {
+	topic string
+	large bool
+}
+
+// A route carries one topic's messages until it is retired.
+type route struct {
+	router     *router
+	lane       *lane
+	topic      string
+	partitions int
+	spellings  []destination // guarded by router.mu; nil once retired
+	// holds counts the messages under way, plus one until the route is retired.
+	holds atomic.Int64
+	cause func() error
+}
+
+func newRouter(config Config) (*router, error) {
+	asker, err := config.connect()
+	return &router{
+		config:     config,
+		asker:      asker,
+		routes:     map[destination]*route{},
+		byWireName: map[destination]*route{},
+		current:    map[laneKind]*lane{},
+		lanes:      map[*lane]struct{}{},
+	}, err
+}
+
+// acquire returns a route that has the partition, if one is given. The caller
+// must release it.
+func (r *router) acquire(ctx context.Context, to destination, partition *int32) (*route, error) {
+	r.mu.RLock()
+	known := r.routes[to]
+	if known != nil && hasPartition(known.partitions, partition) {
+		known.holds.Add(1)
+		r.mu.RUnlock()
+		return known, nil
+	}
+	r.mu.RUnlock()
+
+	name := r.config.qualify(to.topic)
+	reply, err := ask(ctx, r.asker, wire.Question{Intent: wire.Produce}, []string{name})
+	if err != nil {
+		return nil, err
+	}
+	topic := reply.topics[name]
+	if topic.refusal != nil {
+		return nil, topic.refusal
+	}
+	if !hasPartition(len(topic.leaders), partition) {
+		return nil, &stream.Error{Kind: stream.ErrNotFound, Field: stream.FieldPartition,
+			Message: fmt.Sprintf("topic %s has no partition %d; it has %d, numbered from 0", name, *partition, len(topic.leaders))}
+	}
+	wireName, err := reply.wireName(name)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		found, err := r.open(to, wireName, len(topic.leaders), laneKind{topic.compression, reply.rivulet, to.large})
+		if err != nil || hasPartition(found.partitions, partition) {
+			return found, err
+		}
+		// The topic has grown. What is on the old route must arrive first.
+		found.release()
+		if err := r.flush(ctx); err != nil {
+			return nil, err
+		}
+		found.retire()
+	}
+}
+
+// hasPartition gives the benefit of the doubt while the count is unknown, as
+// it is while Kafka creates a topic.
+func hasPartition(count int, partition *int32) bool {
+	return partition == nil || *partition >= 0 && (count == 0 || int(*partition) < count)
+}
+
+// open acquires the topic's route, which it makes if there is none.
+func (r *router) open(to destination, wireName string, partitions int, kind laneKind) (*route, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil, ErrClosed
+	}
+	found := r.byWireName[destination{wireName, to.large}]
+	if found == nil {
+		if r.current[kind] == nil {
+			opened, err := openLane(r.config, kind)
+			if err != nil {
+				return nil, err
+			}
+			r.current[kind], r.lanes[opened] = opened, struct{}{}
+		}
+		found = &route{router: r, lane: r.current[kind], topic: wireName, partitions: partitions}
+		found.cause = sync.OnceValue(found.findCause)
+		found.holds.Add(1)
+		found.lane.routes++
+		r.live.Add(1)
+		r.byWireName[destination{wireName, to.large}] = found
+	}
+	if r.routes[to] != found {
+		r.routes[to] = found
+		found.spellings = append(found.spellings, to)
+	}
+	found.holds.Add(1)
+	return found, nil
+}
+
+func (r *router) flush(ctx context.Context) error {
+	r.mu.RLock()
+	lanes := slices.Collect(maps.Keys(r.lanes))
+	r.mu.RUnlock()
+	for _, lane := range lanes {
+		if err := lane.kafka.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close waits for the outcome of every message, and disconnects.
+func (r *router) close() {
+	r.mu.Lock()
+	r.closed = true
+	routes := slices.Collect(maps.Values(r.byWireName))
+	r.mu.Unlock()
+	for _, route := range routes {
+		route.retire()
+	}
+	r.live.Wait()
+	r.asker.Close()
+}
+
+// retire sends later messages by a new route.
+func (t *route) retire() {
+	r := t.router
+	r.mu.Lock()
+	spellings := t.spellings
+	t.spellings = nil
+	for _, to := range spellings {
+		delete(r.routes, to)
+		delete(r.byWireName, destination{t.topic, to.large})
+	}
+	if r.current[t.lane.kind] == t.lane {
+		delete(r.current, t.lane.kind)
+	}
+	r.mu.Unlock()
+	if spellings != nil {
+		t.release()
+	}
+}
+
+func (t *route) release() {
+	if t.holds.Add(-1) == 0 {
+		// The caller may be franz-go's own goroutine, which clear waits for.
+		go t.clear()
+	}
+}
+
+func (t *route) clear() {
+	r := t.router
+	defer r.live.Done()
+	r.mu.Lock()
+	t.lane.routes--
+	last, closed := t.lane.routes == 0, r.closed
+	if last {
+		delete(r.lanes, t.lane)
+	}
+	r.mu.Unlock()
+	if last {
+		t.lane.kafka.Close()
+	} else if !closed {
+		t.lane.kafka.PurgeTopicsFromProducing(t.topic)
+	}
+}
+
+// explain replaces the bare code that franz-go reports with the broker's own
+// account of the refusal.
+func (t *route) explain(err error) error {
+	aboutTheMessage := errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.InvalidRecord) || errors.Is(err, kerr.InvalidTimestamp)
+	if !aboutTheMessage && !errors.Is(err, kgo.ErrRecordTimeout) {
+		if cause := t.cause(); cause != nil {
+			return cause
+		}
+	}
+	return typed("publishing to "+t.topic, err)
+}
+
+// findCause returns nil if the broker sees nothing wrong with the route.
+func (t *route) findCause() error {
+	t.retire()
+	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
+	defer cancel()
+	reply, _ := ask(ctx, t.router.asker, wire.Question{Intent: wire.Produce}, []string{t.topic})
+	topic := reply.topics[t.topic]
+	if count := len(topic.leaders); 0 < count && count < t.partitions {
+		return fmt.Errorf("publishing to %s: %w", t.topic, errRepartitioned)
+	}
+	return topic.refusal
+}

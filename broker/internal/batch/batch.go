@@ -30,11 +30,13 @@ import (
 	"math"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // The limits on one batch, as sent and with its records decompressed.
 const (
-	MaxSize             = 32 << 20
+	MaxSize             = stream.MaxBatchBytes
 	MaxUncompressedSize = 256 << 20
 )
 

@@ -62,9 +62,8 @@ func FromMessageSet(data []byte) ([]byte, error) {
 
 type converter struct {
 	builder
-	codec    Codec
-	scratch  scratch
-	expanded int // bytes that came out of wrappers
+	codec   Codec
+	scratch scratch
 }
 
 // addAll adds the messages of a set, which is the value of wrapper if there is one.
@@ -86,6 +85,8 @@ func (c *converter) addAll(set []byte, wrapper *message) error {
 			return err
 		case wrapper != nil && (m.codec != None || m.format != wrapper.format):
 			return fmt.Errorf("%w: a compressed message must hold plain messages of its own format", kerr.InvalidRecord)
+		case wrapper == nil && (c.codec != None || m.codec != None && c.count > 0):
+			return fmt.Errorf("%w: a compressed message must be the only one for its partition", kerr.InvalidRecord)
 		case m.codec == None:
 			c.add(m.Record)
 		default:
@@ -107,9 +108,6 @@ func (c *converter) unwrap(wrapper message) error {
 	set, err := c.scratch.decompress(wrapper.codec, wrapper.Value)
 	if err != nil {
 		return err
-	}
-	if c.expanded += len(set); c.expanded > MaxUncompressedSize {
-		return errExpandsTooFar
 	}
 	c.codec = wrapper.codec
 	return c.addAll(set, &wrapper)

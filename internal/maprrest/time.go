@@ -15,11 +15,7 @@ type Time time.Time
 
 // MarshalText implements [encoding.TextMarshaler].
 func (t Time) MarshalText() ([]byte, error) {
-	moment := time.Time(t)
-	if moment.IsZero() {
-		moment = time.UnixMilli(0)
-	}
-	return moment.Local().AppendFormat(nil, timeLayout), nil
+	return time.UnixMilli(toMillis(time.Time(t))).AppendFormat(nil, timeLayout), nil
 }
 
 var yearAndRest = regexp.MustCompile(`^(-?\d+)(-.*)$`)
@@ -40,9 +36,21 @@ func (t *Time) UnmarshalText(text []byte) error {
 	if err != nil {
 		return err
 	}
-	*t = Time{}
-	if millis := moment.AddDate(year-2000, 0, 0).UnixMilli(); millis != 0 {
-		*t = Time(time.UnixMilli(millis))
-	}
+	*t = Time(fromMillis(moment.AddDate(year-2000, 0, 0).UnixMilli()))
 	return nil
+}
+
+// toMillis and fromMillis agree that epoch 0 is no time at all.
+func toMillis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+func fromMillis(millis int64) time.Time {
+	if millis == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis)
 }

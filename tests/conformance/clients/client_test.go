@@ -1,0 +1,68 @@
+package clients
+
+import (
+	"context"
+	"time"
+)
+
+// client is what the scenarios need from a Kafka library.
+type client interface {
+	// publish sends messages through a new producer, and returns once all are
+	// acknowledged or one has failed.
+	publish(ctx context.Context, p publication) error
+	// consume runs a member of a group until ctx ends, and then leaves the group.
+	consume(ctx context.Context, s subscription, to sink) error
+}
+
+type publication struct {
+	topic string
+	codec codec
+	// timeout replaces the client's own, for a client that would otherwise
+	// retry an unknown topic for a minute.
+	timeout  time.Duration
+	messages []message
+}
+
+type subscription struct {
+	topic, group string
+	protocol     protocol
+	autoCreate   bool
+}
+
+type message struct{ key, value string }
+
+type delivery struct {
+	message
+	topic string
+}
+
+type sink interface {
+	deliver(delivery)
+	// notice reports an error that the consumer lives through.
+	notice(text string)
+}
+
+// codec is a value of Kafka's compression.type.
+type codec string
+
+// allCodecs is in the order of the codecs' numbers on the wire.
+var allCodecs = []codec{"none", "gzip", "snappy", "lz4", "zstd"}
+
+// protocol is a way for a group to rebalance.
+type protocol string
+
+const (
+	eager       protocol = "eager"
+	cooperative protocol = "cooperative"
+	kip848      protocol = "kip848"
+)
+
+// tick is how often consumers heartbeat, commit and retry.
+const tick = 200 * time.Millisecond
+
+func (m message) keyBytes() []byte {
+	if m.key == "" {
+		return nil
+	}
+	return []byte(m.key)
+}

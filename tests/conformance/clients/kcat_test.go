@@ -1,0 +1,60 @@
+package clients
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/tests/internal/process"
+)
+
+type kcat struct{ program, addr string }
+
+func (k kcat) publish(ctx context.Context, p publication) error {
+	cmd := exec.CommandContext(ctx, k.program, "-b", k.addr, "-P", "-t", p.topic, "-K", "\t",
+		"-X", "compression.codec="+string(p.codec), "-X", fmt.Sprint("message.timeout.ms=", p.timeout.Milliseconds()))
+	var lines bytes.Buffer
+	for _, m := range p.messages {
+		fmt.Fprintln(&lines, strings.TrimPrefix(m.key+"\t"+m.value, "\t"))
+	}
+	cmd.Stdin = &lines
+	_, err := process.Output(cmd)
+	return err
+}
+
+func (k kcat) consume(ctx context.Context, s subscription, to sink) error {
+	args := []string{"-b", k.addr, "-q", "-u", "-f", `%t\t%k\t%s\n`,
+		"-X", "auto.offset.reset=earliest",
+		"-X", fmt.Sprint("allow.auto.create.topics=", s.autoCreate),
+		"-X", fmt.Sprint("heartbeat.interval.ms=", tick.Milliseconds()),
+		"-X", fmt.Sprint("auto.commit.interval.ms=", tick.Milliseconds()),
+	}
+	if s.protocol == cooperative {
+		args = append(args, "-X", "partition.assignment.strategy=cooperative-sticky")
+	}
+	cmd := exec.CommandContext(ctx, k.program, append(args, "-G", s.group, s.topic)...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = process.Patience
+	var complaints bytes.Buffer
+	cmd.Stderr = &complaints
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	var unreadable error
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		unreadable = errors.Join(unreadable, deliverFields(strings.Split(lines.Text(), "\t"), to))
+	}
+	if err := cmd.Wait(); !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("kcat ended (%v): %s", cmd.ProcessState, &complaints)
+	}
+	return unreadable
+}

@@ -1,0 +1,38 @@
+"""Drives kafka-python."""
+
+from kafka import KafkaConsumer, KafkaProducer
+
+from driver import TICK_MS, serve
+
+
+def publish(broker, topic, codec, timeout_ms, messages):
+    producer = KafkaProducer(
+        bootstrap_servers=broker,
+        compression_type=None if codec == "none" else codec,
+        max_block_ms=timeout_ms,
+    )
+    try:
+        for acknowledgement in [producer.send(topic, value, key) for key, value in messages]:
+            acknowledgement.get()
+    finally:
+        producer.close()
+
+
+def consume(broker, topic, group, _protocol, auto_create, operation):
+    consumer = KafkaConsumer(
+        topic,
+        bootstrap_servers=broker,
+        group_id=group,
+        auto_offset_reset="earliest",
+        allow_auto_create_topics=auto_create,
+        heartbeat_interval_ms=TICK_MS,
+        auto_commit_interval_ms=TICK_MS,
+    )
+    while not operation.stopped.is_set():
+        for records in consumer.poll(100).values():
+            for record in records:
+                operation.deliver(record.topic, record.key, record.value)
+    consumer.close()
+
+
+serve(publish, consume)

@@ -128,6 +128,13 @@ func (p *Producer) Queue(ctx context.Context, message Message) error {
 	return err
 }
 
+// Failed reports, without waiting, whether Flush has a failure to report.
+func (p *Producer) Failed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.unreported != nil
+}
+
 // Flush waits for every queued message. It returns a [*SendError] if any has
 // failed since the last Flush.
 func (p *Producer) Flush(ctx context.Context) error {

@@ -1,0 +1,161 @@
+package differential
+
+import (
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+var (
+	idempotentSteps = []step{
+		{1, func(s *session) { s.initProducer(pick(s, s.producers...), false) }},
+		{1, (*session).bumpEpoch},
+		{20, func(s *session) { s.produceInSequence(s.producer(false), nil) }},
+		{5, (*session).resend},
+		{2, (*session).describeProducers},
+	}
+	transactionSteps = []step{
+		{2, func(s *session) { s.initProducer(pick(s, s.producers...), true) }},
+		{14, (*session).produceInTransaction},
+		{2, (*session).resend},
+		{4, (*session).commitInTransaction},
+		{7, (*session).endTransaction},
+		{2, (*session).describeTransaction},
+		{1, (*session).describeProducers},
+	}
+)
+
+// strangeProducer is an id that no broker has given out.
+const strangeProducer = 1 << 50
+
+// The last versions that belong to the first transaction protocol, in which
+// the client announces each partition and the epoch outlives a transaction.
+const (
+	lastAddPartitions   = 3
+	lastOldProduce      = 11
+	lastOldEndTxn       = 4
+	lastOldOffsetCommit = 4
+)
+
+type producer struct {
+	transactionalID string
+	id              int64
+	epoch           int16
+	sequences       map[topicPartition]int32
+	// sent holds what resend may send again.
+	sent []func()
+}
+
+type topicPartition struct {
+	topic     string
+	partition int32
+}
+
+func (s *session) producer(transactional bool) *producer {
+	p := pick(s, s.producers...)
+	for p.id < 0 {
+		s.initProducer(p, transactional)
+	}
+	return p
+}
+
+// identity returns a producer's id and epoch, or now and then wrong ones.
+func (s *session) identity(p *producer) (int64, int16) {
+	return mostly(s, p.id, p.id, p.id, p.id, strangeProducer), mostly(s, p.epoch, p.epoch, max(0, p.epoch-1), p.epoch+1)
+}
+
+func (s *session) initProducer(p *producer, transactional bool) {
+	request := &kmsg.InitProducerIDRequest{ProducerID: -1, ProducerEpoch: -1, TransactionTimeoutMillis: timeoutMillis}
+	if transactional {
+		request.TransactionalID = mostly(s, &p.transactionalID, new(""))
+		request.TransactionTimeoutMillis = mostly[int32](s, timeoutMillis, 0, -1, 1<<30)
+		if p.id >= 0 && s.oneIn(2) {
+			request.ProducerID, request.ProducerEpoch = s.identity(p)
+		}
+	}
+	if response, ok := s.ask(request).(*kmsg.InitProducerIDResponse); ok && s.succeeded() {
+		p.id, p.epoch, p.sequences = response.ProducerID, response.ProducerEpoch, map[topicPartition]int32{}
+	}
+}
+
+// bumpEpoch is how an idempotent producer starts afresh without asking the broker.
+func (s *session) bumpEpoch() {
+	p := s.producer(false)
+	p.epoch++
+	clear(p.sequences)
+}
+
+// produceInSequence sends a producer's next batch. In a transaction, announce first adds the partition.
+func (s *session) produceInSequence(p *producer, announce func(*topic, int32)) {
+	t, partition := s.partition()
+	at := topicPartition{t.name, partition}
+	d := s.draftBatch()
+	d.ProducerID, d.ProducerEpoch = p.id, mostly(s, p.epoch, p.epoch, max(0, p.epoch-1))
+	d.FirstSequence = mostly(s, p.sequences[at], 0, p.sequences[at]+1, max(0, p.sequences[at]-1))
+	request, high := produceRequest(t, partition, nil), int16(newest)
+	if announce != nil {
+		announce(t, partition)
+		d.Attributes |= mostly[int16](s, transactionalFlag, transactionalFlag, 0)
+		request.TransactionID, high = &p.transactionalID, lastOldProduce
+	}
+	request.Topics[0].Partitions[0].Records = s.encode(d)
+	if s.append(request, t, firstProduce, high) {
+		p.sequences[at] = d.FirstSequence + d.NumRecords
+	}
+	p.sent = append(p.sent, func() { s.append(request, t, firstProduce, high) })
+}
+
+// resend repeats one of a producer's recent batches, as a retry would.
+func (s *session) resend() {
+	if sent := pick(s, s.producers...).sent; len(sent) > 0 {
+		pick(s, sent[max(0, len(sent)-mostly(s, 4, 30)):]...)()
+	}
+}
+
+func (s *session) produceInTransaction() {
+	p := s.producer(true)
+	s.produceInSequence(p, func(t *topic, partition int32) {
+		if s.oneIn(10) {
+			return
+		}
+		t.clocked = true
+		request := &kmsg.AddPartitionsToTxnRequest{TransactionalID: p.transactionalID, Topics: []kmsg.AddPartitionsToTxnRequestTopic{
+			{Topic: t.name, Partitions: mostly(s, []int32{partition}, []int32{0, 1}, []int32{0, 9})},
+		}}
+		request.ProducerID, request.ProducerEpoch = s.identity(p)
+		s.askAt(request, 0, lastAddPartitions)
+	})
+}
+
+func (s *session) commitInTransaction() {
+	p, g := s.producer(true), pick(s, s.groups...)
+	if !s.oneIn(10) {
+		announcement := &kmsg.AddOffsetsToTxnRequest{TransactionalID: p.transactionalID, Group: g.name}
+		announcement.ProducerID, announcement.ProducerEpoch = s.identity(p)
+		s.ask(announcement)
+	}
+	t, partition := s.partition()
+	request := &kmsg.TxnOffsetCommitRequest{
+		TransactionalID: p.transactionalID, Group: g.name, Generation: mostly[int32](s, -1, 1), MemberID: mostly(s, "", stranger),
+		Topics: []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.name, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{
+			{Partition: partition, Offset: s.Int64N(100), LeaderEpoch: -1, Metadata: s.offsetMetadata()},
+		}}},
+	}
+	request.ProducerID, request.ProducerEpoch = s.identity(p)
+	s.askAt(request, 0, lastOldOffsetCommit)
+}
+
+func (s *session) endTransaction() {
+	p := s.producer(true)
+	request := &kmsg.EndTxnRequest{TransactionalID: mostly(s, p.transactionalID, s.prefix+"missing", ""), Commit: s.oneIn(2)}
+	request.ProducerID, request.ProducerEpoch = s.identity(p)
+	s.askAt(request, 0, lastOldEndTxn)
+	s.settleTransaction(p.transactionalID)
+}
+
+func (s *session) describeTransaction() {
+	s.ask(&kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{pick(s, s.producers...).transactionalID}})
+}
+
+func (s *session) describeProducers() {
+	t, partition := s.partition()
+	s.ask(&kmsg.DescribeProducersRequest{Topics: []kmsg.DescribeProducersRequestTopic{{Topic: t.name, Partitions: []int32{partition}}}})
+}

@@ -1,0 +1,142 @@
+package differential
+
+import (
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const timeoutMillis = 600_000
+
+var topicSteps = []step{
+	{6, (*session).createTopic},
+	{2, (*session).deleteTopic},
+	{2, (*session).createPartitions},
+	{3, (*session).metadata},
+	{3, (*session).alterConfig},
+	{2, (*session).describeConfigs},
+}
+
+// topic is what a session knows of a topic, which may not exist at the moment.
+type topic struct {
+	name string
+	id   [16]byte
+	// ends holds the end offsets, as far as answers have shown them.
+	ends [4]int64
+	// clocked is set once the broker's clock may have stamped a record.
+	clocked bool
+}
+
+// missingID is an id that no topic has.
+var missingID = [16]byte{0xde, 0xad}
+
+// settings are the values, good and bad, that sessions give to topic settings.
+// None makes either broker expire or compact a record while a session runs.
+var settings = []struct {
+	name   string
+	values []string
+}{
+	{"cleanup.policy", []string{"delete", "compact", "compact,delete", "shred"}},
+	{"max.message.bytes", []string{"100", "500", "1000000", "-1", "big"}},
+	{"message.timestamp.type", []string{"CreateTime", "LogAppendTime", "Never"}},
+	{"retention.ms", []string{"-1", "86400000", "-2", ""}},
+	{"retention.bytes", []string{"-1", "1000000000", "1.5"}},
+	{"min.insync.replicas", []string{"1", "0"}},
+	{"no.such.setting", []string{"1"}},
+}
+
+// partition picks a partition, which now and then does not exist.
+func (s *session) partition() (*topic, int32) {
+	return mostly(s, pick(s, s.topics...), s.topics[0], s.topics[1], &topic{name: s.prefix + "missing", id: missingID}), mostly(s, s.Int32N(2), 0, 1, 2, 3)
+}
+
+func (s *session) topicName() string {
+	return mostly(s, pick(s, s.topics...).name, s.prefix+"missing", s.prefix+"bad name", "", "..", strings.Repeat("x", 250))
+}
+
+func (s *session) setting(topicName string) (name string, value *string) {
+	setting := pick(s, settings...)
+	value = new(pick(s, setting.values...))
+	for _, t := range s.topics {
+		t.clocked = t.clocked || t.name == topicName && *value == "LogAppendTime"
+	}
+	return setting.name, value
+}
+
+func (s *session) createTopic() {
+	t := kmsg.CreateTopicsRequestTopic{
+		Topic:             strings.Replace(s.topicName(), "missing", "a", 1),
+		NumPartitions:     mostly(s, 1+s.Int32N(3), -1, 0, -2),
+		ReplicationFactor: mostly[int16](s, 1, -1, 0, -2),
+	}
+	if s.oneIn(2) {
+		name, value := s.setting(t.Topic)
+		t.Configs = []kmsg.CreateTopicsRequestTopicConfig{{Name: name, Value: value}}
+	}
+	s.create(t, s.oneIn(8))
+}
+
+func (s *session) create(t kmsg.CreateTopicsRequestTopic, validateOnly bool) {
+	t.Configs = append(t.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: "min.compaction.lag.ms", Value: new("86400000")})
+	s.changeTopics(&kmsg.CreateTopicsRequest{TimeoutMillis: timeoutMillis, ValidateOnly: validateOnly, Topics: []kmsg.CreateTopicsRequestTopic{t}})
+}
+
+func (s *session) deleteTopic() {
+	request := &kmsg.DeleteTopicsRequest{TimeoutMillis: timeoutMillis, TopicNames: []string{s.topicName()}}
+	request.Topics = []kmsg.DeleteTopicsRequestTopic{pick(s,
+		kmsg.DeleteTopicsRequestTopic{Topic: &request.TopicNames[0]},
+		kmsg.DeleteTopicsRequestTopic{TopicID: pick(s, s.topics...).id},
+	)}
+	s.changeTopics(request)
+}
+
+func (s *session) createPartitions() {
+	s.changeTopics(&kmsg.CreatePartitionsRequest{TimeoutMillis: timeoutMillis, ValidateOnly: s.oneIn(8), Topics: []kmsg.CreatePartitionsRequestTopic{
+		{Topic: s.topicName(), Count: s.Int32N(6) - 1},
+	}})
+}
+
+func (s *session) alterConfig() {
+	topicName := s.topicName()
+	name, value := s.setting(topicName)
+	op := mostly(s, kmsg.IncrementalAlterConfigOpSet, kmsg.IncrementalAlterConfigOpDelete, kmsg.IncrementalAlterConfigOpAppend)
+	s.changeTopics(&kmsg.IncrementalAlterConfigsRequest{ValidateOnly: s.oneIn(8), Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
+		ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topicName,
+		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: name, Op: op, Value: value}},
+	}}})
+}
+
+// changeTopics sends request, and then learns the topics' ids anew.
+func (s *session) changeTopics(request kmsg.Request) {
+	s.ask(request)
+	if !s.succeeded() {
+		return
+	}
+	s.settleTopics()
+	for _, t := range s.topics {
+		delete(s.symbols, t.id)
+		response := s.roundTrip(&kmsg.MetadataRequest{Version: 10, Topics: []kmsg.MetadataRequestTopic{{Topic: &t.name}}})
+		if found := response.(*kmsg.MetadataResponse).Topics[0]; found.ErrorCode == 0 {
+			t.id = found.TopicID
+			s.symbols[t.id] = "id:" + t.name
+		} else {
+			t.id, t.ends = missingID, [4]int64{}
+		}
+	}
+}
+
+func (s *session) metadata() {
+	request := &kmsg.MetadataRequest{AllowAutoTopicCreation: s.oneIn(2), Topics: []kmsg.MetadataRequestTopic{{Topic: new(s.topicName())}}}
+	if s.oneIn(4) {
+		request.Topics[0] = kmsg.MetadataRequestTopic{TopicID: pick(s, s.topics...).id}
+		s.askAt(request, 12, newest)
+		return
+	}
+	s.ask(request)
+}
+
+func (s *session) describeConfigs() {
+	s.ask(&kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{
+		ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: s.topicName(), ConfigNames: []string{pick(s, settings...).name},
+	}}})
+}

@@ -1,0 +1,197 @@
+package group
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// Config holds a coordinator's settings. Its zero value is ready to use.
+type Config struct {
+	// RebalanceDelay is how long an empty classic group waits for more members
+	// after its first one.
+	RebalanceDelay time.Duration
+	// Logger hears of members that were removed or left without work.
+	Logger *slog.Logger
+}
+
+// Coordinator holds every group of one broker. It is safe for concurrent use.
+type Coordinator struct {
+	config Config
+
+	mu      sync.Mutex
+	closed  bool
+	groups  map[string]*group
+	idle    shortlist[*group]
+	invited shortlist[*invitation]
+	// memberBytes is the sum of all members' weights.
+	memberBytes int
+	// changed exists while somebody waits for a group to settle.
+	changed chan struct{}
+}
+
+// New returns a coordinator with no groups.
+func New(config Config) *Coordinator {
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	return &Coordinator{config: config, groups: map[string]*group{}}
+}
+
+// Reset forgets every group. Their members are told so, and join again.
+func (c *Coordinator) Reset() {
+	c.mu.Lock()
+	defer c.unlock()
+	for _, g := range c.groups {
+		g.drop(kerr.UnknownMemberID)
+	}
+}
+
+// Close stops every timer, ends every parked request and refuses new groups.
+func (c *Coordinator) Close() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.closed = true
+	for _, g := range c.groups {
+		g.drop(kerr.NotCoordinator)
+	}
+}
+
+// Rebalance makes a group's members go through a rebalance, and reports whether
+// it has any. Modern members give up all their partitions and get them back.
+func (c *Coordinator) Rebalance(id string) bool {
+	c.mu.Lock()
+	defer c.unlock()
+	g := c.groups[id]
+	if g == nil || len(g.members) == 0 {
+		return false
+	}
+	g.rules.forceRebalance()
+	return true
+}
+
+// WaitStable waits until a group has exactly that many members and each has
+// been handed all that it is due. It returns the group as it last saw it, with
+// the context's error if that ended the wait.
+func (c *Coordinator) WaitStable(ctx context.Context, id string, members int) (Description, error) {
+	for {
+		c.mu.Lock()
+		g := c.groups[id]
+		done := members == 0
+		if g != nil {
+			done = len(g.members) == members && (members == 0 || g.rules.settled())
+		}
+		var err error
+		switch {
+		case done:
+		case c.closed:
+			err = errClosed
+		default:
+			err = ctx.Err()
+		}
+		if done || err != nil {
+			seen, _ := c.describe(id)
+			c.mu.Unlock()
+			return seen, err
+		}
+		if c.changed == nil {
+			c.changed = make(chan struct{})
+		}
+		changed := c.changed
+		c.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+var errClosed = fmt.Errorf("%w: the broker is closing", kerr.CoordinatorNotAvailable)
+
+// unlock ends an operation that may have changed a group.
+func (c *Coordinator) unlock() {
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
+	}
+	c.mu.Unlock()
+}
+
+// create starts an empty classic group in place of any empty one of that id.
+func (c *Coordinator) create(id string) (*group, error) {
+	if c.closed {
+		return nil, errClosed
+	}
+	if len(id) > maxName {
+		return nil, fmt.Errorf("%w: the group id is %d bytes long; the limit is %d", kerr.InvalidGroupID, len(id), maxName)
+	}
+	if old := c.groups[id]; old != nil {
+		old.drop(kerr.UnknownMemberID)
+	}
+	g := &group{coordinator: c, id: id, members: map[string]*member{}, statics: map[string]*member{}, support: map[string]int{}}
+	g.rules = newClassic(g)
+	c.groups[id] = g
+	g.markIdle()
+	return g, nil
+}
+
+// alarm is a timeout that rings under the coordinator's lock.
+type alarm struct{ timer *time.Timer }
+
+func (a *alarm) set(c *Coordinator, after time.Duration, ring func()) {
+	a.stop()
+	var timer *time.Timer
+	timer = time.AfterFunc(after, func() {
+		c.mu.Lock()
+		defer c.unlock()
+		// It may have been stopped or set again while this waited for the lock.
+		if a.timer == timer {
+			a.timer = nil
+			ring()
+		}
+	})
+	a.timer = timer
+}
+
+func (a *alarm) isSet() bool { return a.timer != nil }
+
+func (a *alarm) stop() {
+	if a.timer != nil {
+		a.timer.Stop()
+		a.timer = nil
+	}
+}
+
+// parked is a request that waits for its one answer. Nil means that none waits.
+type parked[T any] chan answer[T]
+
+type answer[T any] struct {
+	value T
+	err   error
+}
+
+func park[T any]() parked[T] { return make(parked[T], 1) }
+
+func (p *parked[T]) reply(value T) { p.finish(answer[T]{value: value}) }
+
+func (p *parked[T]) refuse(err error) { p.finish(answer[T]{err: err}) }
+
+func (p *parked[T]) finish(a answer[T]) {
+	if *p != nil {
+		*p <- a
+		*p = nil
+	}
+}
+
+func (p *parked[T]) wait(ctx context.Context) (value T, err error) {
+	select {
+	case a := <-*p:
+		return a.value, a.err
+	case <-ctx.Done():
+		return value, ctx.Err()
+	}
+}

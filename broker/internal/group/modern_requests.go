@@ -1,0 +1,237 @@
+package group
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// The epochs that a modern member sends in order to come and go.
+const (
+	JoinEpoch  = 0
+	LeaveEpoch = -1
+	// PauseEpoch is for a static member that means to come back. Its partitions
+	// are kept for it until its session ends.
+	PauseEpoch = -2
+)
+
+// ReconcileRequest is a modern member's heartbeat. A nil field has not changed
+// since the previous one.
+type ReconcileRequest struct {
+	Group string
+	// MemberID may be empty on joining; the coordinator then chooses one.
+	MemberID         string
+	Epoch            int32
+	Client           Client
+	InstanceID, Rack *string
+	RebalanceTimeout *time.Duration
+	Topics           []string
+	// Pattern is an RE2 expression that must match the whole of a topic's name.
+	Pattern  *string
+	Assignor *string
+	Owned    Owned
+}
+
+// Owned lists the partitions that a member says it is reading, by topic name.
+type Owned map[string][]int32
+
+// Reconciled answers a modern member's heartbeat.
+type Reconciled struct {
+	MemberID string
+	Epoch    int32
+	// Interval is when to send the next heartbeat.
+	Interval time.Duration
+	// Assignment is nil if the member already knows it.
+	Assignment []Share
+}
+
+// Reconcile lets a modern member join, leave, or take its next step towards its
+// target assignment. It never waits.
+func (c *Coordinator) Reconcile(r ReconcileRequest) (Reconciled, error) {
+	if err := r.check(); err != nil {
+		return Reconciled{}, err
+	}
+	c.mu.Lock()
+	defer c.unlock()
+	if r.Epoch == JoinEpoch {
+		r.MemberID = cmp.Or(r.MemberID, rand.Text())
+		g, err := c.openModern(r.Group)
+		if err != nil {
+			return Reconciled{}, err
+		}
+		return g.serve(r)
+	}
+	if g := c.groups[r.Group]; g != nil {
+		if rules, ok := g.rules.(*modern); ok {
+			return rules.serve(r)
+		}
+	}
+	if r.Epoch < JoinEpoch {
+		return Reconciled{}, fmt.Errorf("%w: there is no consumer group %q", kerr.GroupIDNotFound, r.Group)
+	}
+	// Kafka says that the group is missing, which clients take as fatal. Here
+	// a restart loses groups, and this answer makes their members join again.
+	return Reconciled{}, errUnknownMember(r.Group, r.identity())
+}
+
+// openModern returns the modern group of that id, making or converting one.
+func (c *Coordinator) openModern(id string) (*modern, error) {
+	if g := c.groups[id]; g != nil {
+		switch rules := g.rules.(type) {
+		case *modern:
+			return rules, nil
+		case *classic:
+			if len(g.members) > 0 {
+				return rules.upgrade()
+			}
+		}
+	}
+	g, err := c.create(id)
+	if err != nil {
+		return nil, err
+	}
+	g.epoch = 1
+	return g.becomeModern(), nil
+}
+
+func (r ReconcileRequest) identity() Identity { return Identity{r.MemberID, valueOr(r.InstanceID, "")} }
+
+// complete reports whether the member is restating everything, as it does
+// after an error or a lost answer.
+func (r ReconcileRequest) complete() bool {
+	return r.RebalanceTimeout != nil && (r.Topics != nil || r.Pattern != nil) && r.Owned != nil
+}
+
+func (r ReconcileRequest) check() error {
+	blank := func(s *string) bool { return s != nil && strings.TrimSpace(*s) == "" }
+	var fault string
+	switch {
+	case blank(&r.MemberID) && (r.Epoch > JoinEpoch || r.Epoch == LeaveEpoch):
+		fault = "the member id is empty"
+	case blank(&r.Group):
+		fault = "the group id is empty"
+	case blank(r.InstanceID):
+		fault = "the instance id is empty"
+	case blank(r.Rack):
+		fault = "the rack is empty"
+	case max(len(r.MemberID), len(valueOr(r.InstanceID, "")), len(valueOr(r.Rack, "")), len(valueOr(r.Pattern, ""))) > maxName:
+		fault = fmt.Sprintf("an id or the pattern is longer than %d bytes", maxName)
+	case r.Epoch == JoinEpoch && r.RebalanceTimeout == nil:
+		fault = "a joining member must give its rebalance timeout"
+	case r.Epoch == JoinEpoch && (r.Owned == nil || len(r.Owned) > 0):
+		fault = "a joining member must give an empty list of partitions"
+	case r.Epoch == JoinEpoch && r.Topics == nil && r.Pattern == nil:
+		fault = "a joining member must give topics or a pattern"
+	case r.Epoch == PauseEpoch && r.InstanceID == nil:
+		fault = "only a static member can leave for a while"
+	case r.Epoch < PauseEpoch:
+		fault = fmt.Sprintf("%d is not a member epoch", r.Epoch)
+	}
+	if fault != "" {
+		return fmt.Errorf("%w: %s", kerr.InvalidRequest, fault)
+	}
+	if r.Assignor != nil && assignorNamed(*r.Assignor) == nil {
+		return fmt.Errorf("%w: there is no assignor %.80q; use %s or %s", kerr.UnsupportedAssignor, *r.Assignor, uniformAssignor, rangeAssignor)
+	}
+	if r.Pattern != nil && r.Epoch >= JoinEpoch {
+		if _, err := compilePattern(*r.Pattern); err != nil {
+			return fmt.Errorf("%w: %w", kerr.InvalidRegularExpression, err)
+		}
+	}
+	return nil
+}
+
+// serve answers a heartbeat that has passed its checks.
+func (g *modern) serve(r ReconcileRequest) (Reconciled, error) {
+	if r.Epoch < JoinEpoch {
+		return g.depart(r)
+	}
+	m, err := g.identify(r)
+	if err != nil {
+		return Reconciled{}, err
+	}
+	m.client, m.sessionTimeout = r.Client, modernSessionTimeout
+	m.rack = valueOr(r.Rack, m.rack)
+	m.assignor = valueOr(r.Assignor, m.assignor)
+	m.rebalanceTimeout = valueOr(r.RebalanceTimeout, m.rebalanceTimeout)
+	if m.speaksClassic() {
+		g.setProtocols(m, nil)
+		m.deadline.stop()
+	}
+	g.subscribe(m, r.Topics, valueOr(r.Pattern, m.pattern))
+	g.keepAlive(m)
+	g.retarget()
+
+	changed := g.reconcile(m, r.Owned)
+	answer := Reconciled{MemberID: m.ID, Epoch: m.epoch, Interval: g.interval(m)}
+	if changed || r.Epoch == JoinEpoch || r.complete() {
+		answer.Assignment = shares(slices.Collect(maps.Keys(m.assigned)))
+	}
+	return answer, nil
+}
+
+// identify finds or seats the member behind a heartbeat, unless it is fenced.
+func (g *modern) identify(r ReconcileRequest) (*member, error) {
+	who := r.identity()
+	growth := weighNames(r.Topics)
+	if m := cmp.Or(g.statics[who.InstanceID], g.members[who.ID]); m == nil {
+		growth += memberWeight
+	} else if r.Topics != nil {
+		growth -= weighNames(m.names)
+	}
+	if err := g.coordinator.makeRoom(growth); err != nil {
+		return nil, err
+	}
+	if r.Epoch == JoinEpoch {
+		if m := g.statics[who.InstanceID]; m != nil && !m.speaksClassic() && m.epoch != PauseEpoch {
+			return nil, fmt.Errorf("%w: instance %q of group %q is in use by member %q", kerr.UnreleasedInstanceID, m.InstanceID, g.id, m.ID)
+		}
+		return g.seat(who), nil
+	}
+	m, err := g.find(who)
+	if err != nil {
+		return nil, err
+	}
+	// A member that missed one answer is an epoch behind, which does no harm as
+	// long as it reads nothing that it has lost.
+	if r.Epoch != m.epoch && (r.Epoch > m.epoch || r.Epoch != m.previousEpoch || !r.Owned.within(m.assigned)) {
+		return nil, fmt.Errorf("%w: the member's epoch is %d, not %d; it must give up its partitions and join again", kerr.FencedMemberEpoch, m.epoch, r.Epoch)
+	}
+	return m, nil
+}
+
+func (g *modern) depart(r ReconcileRequest) (Reconciled, error) {
+	m, err := g.find(r.identity())
+	if err != nil {
+		return Reconciled{}, err
+	}
+	if r.Epoch == PauseEpoch {
+		g.pause(m)
+	} else {
+		g.expel(m)
+	}
+	return Reconciled{MemberID: r.MemberID, Epoch: r.Epoch}, nil
+}
+
+// interval is far below Kafka's 5 s, because a member learns of a change only
+// from its next heartbeat. It grows with the group, to keep the load level.
+func (g *modern) interval(m *member) time.Duration {
+	shortest := 250 * time.Millisecond
+	if m.progress == awaitingRelease {
+		shortest = 25 * time.Millisecond
+	}
+	return min(max(shortest, time.Duration(len(g.members))*time.Millisecond), 5*time.Second)
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}

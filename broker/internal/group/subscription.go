@@ -1,0 +1,114 @@
+package group
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// subscription is what a member of a modern group asks for.
+type subscription struct {
+	// names are sorted.
+	names   []string
+	pattern string
+	resolution
+}
+
+// resolution is what a subscription comes to. Members may share one, so it is
+// replaced and never changed.
+type resolution struct {
+	topics map[stream.Topic]subscribedTopic
+	// missing are the named topics that have no partitions yet.
+	missing []stream.Topic
+}
+
+type subscribedTopic struct {
+	name       string
+	partitions int32
+}
+
+// subscribe brings m's subscription up to date, and raises the group's epoch
+// once if that or the catalog calls for a new target. Nil names are unchanged.
+func (g *modern) subscribe(m *member, names []string, pattern string) {
+	epoch, catalog := g.epoch, m.client.Catalog
+	changed := pattern != m.pattern
+	if names != nil {
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		changed = changed || !slices.Equal(names, m.names)
+		m.names = names
+	}
+	m.pattern = pattern
+	g.followCatalog(catalog)
+	// Provisional partitions appear without a new revision.
+	if changed || slices.ContainsFunc(m.missing, func(t stream.Topic) bool { return catalog.Partitions(t) > 0 }) {
+		m.resolution = m.resolve(catalog)
+		g.epoch = epoch + 1
+	}
+	g.reweigh(m)
+}
+
+// followCatalog resolves all subscriptions again if any topic has changed.
+func (g *modern) followCatalog(catalog Catalog) {
+	revision := catalog.Revision()
+	if revision == g.revision {
+		return
+	}
+	g.revision = revision
+	changed := false
+	alike := map[string]resolution{}
+	for _, m := range g.members {
+		key := fmt.Sprintf("%q %q %q", m.client.User, m.pattern, m.names)
+		resolved, known := alike[key]
+		if !known {
+			resolved = m.resolve(m.client.Catalog)
+			alike[key] = resolved
+		}
+		changed = changed || !maps.Equal(resolved.topics, m.topics)
+		m.resolution = resolved
+		g.reweigh(m)
+	}
+	if changed {
+		g.epoch++
+	}
+}
+
+// resolve finds the subscribed topics. One that is asked for in two ways is
+// read under the first.
+func (s *subscription) resolve(catalog Catalog) resolution {
+	resolved := resolution{topics: map[stream.Topic]subscribedTopic{}}
+	for i, name := range slices.Concat(s.names, s.matches(catalog)) {
+		topic, err := catalog.Resolve(name)
+		if _, seen := resolved.topics[topic]; seen || err != nil {
+			continue
+		}
+		if partitions := catalog.Partitions(topic); partitions > 0 {
+			resolved.topics[topic] = subscribedTopic{name, partitions}
+		} else if i < len(s.names) {
+			resolved.missing = append(resolved.missing, topic)
+		}
+	}
+	return resolved
+}
+
+func (s *subscription) matches(catalog Catalog) []string {
+	if s.pattern == "" {
+		return nil
+	}
+	pattern, _ := compilePattern(s.pattern) // The request's check compiled it too.
+	return slices.DeleteFunc(catalog.Names(), func(name string) bool {
+		span := pattern.FindStringIndex(name)
+		return span == nil || span[1]-span[0] < len(name)
+	})
+}
+
+// compilePattern returns an expression that finds the whole of a name if it can.
+func compilePattern(pattern string) (*regexp.Regexp, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err == nil {
+		compiled.Longest()
+	}
+	return compiled, err
+}

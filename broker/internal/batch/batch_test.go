@@ -35,6 +35,9 @@ func TestReadsWhatProducersWrite(t *testing.T) {
 		if size := len(encode(draft(plain, records))); summary.UncompressedSize != size || summary.NullKey != nullKey {
 			t.Fatalf("got %+v, want size %d and null key %v", summary, size, nullKey)
 		}
+		if size, err := b.UncompressedSize(); size != summary.UncompressedSize {
+			t.Fatalf("got size %d and %v, want %d", size, err, summary.UncompressedSize)
+		}
 	})
 }
 

@@ -44,6 +44,18 @@ func (b Batch) Records() iter.Seq2[Record, error] {
 	}
 }
 
+// UncompressedSize is the size that the batch, with its header, would have if
+// it were not compressed. That of a nil Batch is 0.
+func (b Batch) UncompressedSize() (int, error) {
+	if b == nil {
+		return 0, nil
+	}
+	var scratch scratch
+	defer scratch.release()
+	body, err := scratch.decompress(b.Codec(), b[HeaderSize:])
+	return HeaderSize + len(body), err
+}
+
 func (b Batch) record(raw *rawRecord) Record {
 	r := Record{
 		Offset:    b.BaseOffset() + int64(raw.offsetDelta),

@@ -13,6 +13,9 @@ import (
 const (
 	ConfigCleanupPolicy      = "cleanup.policy"
 	ConfigDeleteRetention    = "delete.retention.ms"
+	ConfigDirtyRatio         = "min.cleanable.dirty.ratio"
+	ConfigMaxCompactionLag   = "max.compaction.lag.ms"
+	ConfigSegmentAge         = "segment.ms"
 	ConfigMaxMessageBytes    = "max.message.bytes"
 	ConfigMinCompactionLag   = "min.compaction.lag.ms"
 	ConfigMinInSyncReplicas  = "min.insync.replicas"
@@ -22,6 +25,10 @@ const (
 	ConfigTimestampBeforeMax = "message.timestamp.before.max.ms"
 	ConfigTimestampType      = "message.timestamp.type"
 )
+
+// ConfigApplicationID names the Kafka Streams application that a topic was
+// created for. It is Rivulet's own setting.
+const ConfigApplicationID = "rivulet.application.id"
 
 // MaxBatchBytes is the largest record batch that any topic accepts.
 const MaxBatchBytes = 32 << 20
@@ -70,14 +77,14 @@ var topicSettings = []TopicSetting{
 	{Name: "leader.replication.throttled.replicas", Type: SettingList},
 	{Name: "local.retention.bytes", Type: SettingLong, Default: "-2", least: -2},
 	{Name: "local.retention.ms", Type: SettingLong, Default: "-2", least: -2},
-	{Name: "max.compaction.lag.ms", Type: SettingLong, Default: unlimited, least: 1},
+	{Name: ConfigMaxCompactionLag, Type: SettingLong, Default: unlimited, least: 1},
 	{Name: ConfigMaxMessageBytes, Type: SettingInt, Default: strconv.Itoa(MaxBatchBytes)},
 	{Name: "message.downconversion.enable", Type: SettingBoolean, Default: "true"},
 	{Name: ConfigTimestampAfterMax, Type: SettingLong, Default: unlimited},
 	{Name: ConfigTimestampBeforeMax, Type: SettingLong, Default: unlimited},
 	{Name: "message.timestamp.difference.max.ms", Type: SettingLong, Default: unlimited},
 	{Name: ConfigTimestampType, Type: SettingString, Default: string(CreateTime), choices: []string{string(CreateTime), string(LogAppendTime)}},
-	{Name: "min.cleanable.dirty.ratio", Type: SettingDouble, Default: "0.5"},
+	{Name: ConfigDirtyRatio, Type: SettingDouble, Default: "0.5"},
 	{Name: ConfigMinCompactionLag, Type: SettingLong, Default: "0"},
 	{Name: ConfigMinInSyncReplicas, Type: SettingInt, Default: "1", least: 1},
 	{Name: "preallocate", Type: SettingBoolean, Default: "false"},
@@ -89,14 +96,35 @@ var topicSettings = []TopicSetting{
 	{Name: "segment.bytes", Type: SettingInt, Default: "1073741824", least: 14},
 	{Name: "segment.index.bytes", Type: SettingInt, Default: "10485760", least: 4},
 	{Name: "segment.jitter.ms", Type: SettingLong, Default: "0"},
-	{Name: "segment.ms", Type: SettingLong, Default: "604800000", least: 1},
+	{Name: ConfigSegmentAge, Type: SettingLong, Default: "604800000", least: 1},
 	{Name: "unclean.leader.election.enable", Type: SettingBoolean, Default: "false"},
+}
+
+// TopicConfig returns what a topic takes from a stream with these settings, as
+// Kafka topic settings. A stream's TTL applies alongside its compaction.
+func (s Settings) TopicConfig() map[string]string {
+	policy, retention := "delete", s.TTL.Millis()
+	if s.TTL == 0 {
+		retention = -1
+	}
+	if s.Compact {
+		if policy = "compact,delete"; s.TTL == 0 {
+			policy = "compact"
+		}
+	}
+	return map[string]string{
+		ConfigCleanupPolicy:    policy,
+		ConfigRetention:        strconv.FormatInt(int64(retention), 10),
+		ConfigMinCompactionLag: strconv.FormatInt(int64(s.MinCompactionLag), 10),
+		ConfigDeleteRetention:  strconv.FormatInt(int64(s.DeleteRetention), 10),
+		ConfigTimestampType:    string(s.DefaultTimestampType),
+	}
 }
 
 // CleanTopicSetting checks a Kafka topic setting and returns its value as Kafka
 // would report it. Confluent's own settings are accepted as they are.
 func CleanTopicSetting(name, value string) (string, error) {
-	if strings.HasPrefix(name, "confluent.") {
+	if name == ConfigApplicationID || strings.HasPrefix(name, "confluent.") {
 		return value, nil
 	}
 	i := slices.IndexFunc(topicSettings, func(s TopicSetting) bool { return s.Name == name })

@@ -1,0 +1,79 @@
+package catalog
+
+import "github.com/rivulet-streams/rivulet/stream"
+
+// Only a publish creates a topic. But no Kafka producer publishes until Metadata
+// has shown it partitions, and Metadata does not say who is asking. So a missing
+// topic can be shown provisional partitions: it is not listed, it reads as
+// empty, and cursors can be committed to it.
+
+// Publishable returns the topic that a publish would go to: the existing one,
+// or the plan of the one that the publish would create.
+func (s *Stream) Publishable(name, owner string) (*Topic, error) {
+	if t := s.topics[name]; t != nil {
+		return t, nil
+	}
+	if !s.Settings.AutoCreate {
+		return nil, stream.Errorf(stream.ErrAutoCreateOff, "topic %s:%s does not exist, and its stream has autocreate off", s.Path, name).
+			WithFix("maprcli", "stream", "topic", "create", "-path", string(s.Path), "-topic", name)
+	}
+	return s.PlanTopic(name, owner, TopicChange{})
+}
+
+// Show is [Stream.Publishable], and also makes a plan readable as a provisional topic.
+func (s *Stream) Show(name string) (*Topic, error) {
+	t, err := s.Publishable(name, "")
+	if err == nil && t.planned {
+		s.catalog.provisional.put(shownTopic{t.Name(), t.Partitions(), t.record.LeaderEpoch})
+	}
+	return t, err
+}
+
+// Readable returns an existing topic, or the plan of a provisional one.
+func (s *Stream) Readable(name string) (*Topic, error) {
+	t, err := s.Topic(name)
+	if err != nil && s.Settings.AutoCreate {
+		if shown, ok := s.catalog.provisional.get(stream.Topic{Stream: s.Path, Name: name}); ok {
+			return s.PlanTopic(name, "", TopicChange{TopicOptions: stream.TopicOptions{Partitions: new(int(shown.partitions))}})
+		}
+	}
+	return t, err
+}
+
+// provisionalGeneration is half the most provisional topics that are remembered.
+// A client whose topic has been forgotten asks for Metadata again.
+const provisionalGeneration = 8192
+
+type shownTopic struct {
+	name        stream.Topic
+	partitions  int32
+	leaderEpoch int32
+}
+
+// provisionalTopics is a cache that forgets a whole generation at a time.
+type provisionalTopics struct{ young, old map[WireID]shownTopic }
+
+func (p *provisionalTopics) put(shown shownTopic) {
+	if p.young == nil || len(p.young) >= provisionalGeneration {
+		p.young, p.old = map[WireID]shownTopic{}, p.young
+	}
+	p.young[wireID(shown.name)] = shown
+}
+
+func (p *provisionalTopics) get(name stream.Topic) (shownTopic, bool) { return p.byID(wireID(name)) }
+
+func (p *provisionalTopics) byID(id WireID) (shownTopic, bool) {
+	if shown, ok := p.young[id]; ok {
+		return shown, true
+	}
+	shown, ok := p.old[id]
+	return shown, ok
+}
+
+func (p *provisionalTopics) take(name stream.Topic) (shownTopic, bool) {
+	id := wireID(name)
+	shown, ok := p.byID(id)
+	delete(p.young, id)
+	delete(p.old, id)
+	return shown, ok
+}

@@ -1,0 +1,112 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// settleTime keeps background compaction away from new messages. Kafka never
+// compacts its newest segment, and tests that read back what they have just
+// written rely on that.
+const settleTime stream.Millis = 10 * 60 * 1000
+
+// Behaviour is a topic's effective settings, parsed. It never changes.
+type Behaviour struct {
+	partition.Policy
+	// Deletes is set if cleanup.policy includes delete.
+	Deletes           bool
+	MinInSyncReplicas int
+
+	maxMessageBytes     int
+	requireKeys         bool
+	maxBefore, maxAfter int64
+}
+
+// Config returns the Kafka settings that the topic itself has.
+func (t *Topic) Config() map[string]string { return maps.Clone(t.record.Config) }
+
+// EffectiveConfig returns every Kafka setting that applies to the topic: its
+// own, or else its stream's, or else the default.
+func (t *Topic) EffectiveConfig() map[string]string {
+	config := map[string]string{}
+	for _, setting := range stream.TopicSettings() {
+		config[setting.Name] = setting.Default
+	}
+	maps.Copy(config, t.Stream.Settings.TopicConfig())
+	config[stream.ConfigTimestampType] = t.record.TimestampType
+	maps.Copy(config, t.record.Config)
+	return config
+}
+
+// TimestampType says whose clock stamps the topic's messages.
+func (t *Topic) TimestampType() stream.TimestampType {
+	return stream.TimestampType(cmp.Or(t.record.Config[stream.ConfigTimestampType], t.record.TimestampType))
+}
+
+// Behaviour returns the topic's effective settings.
+func (t *Topic) Behaviour() *Behaviour {
+	cached := &t.behaviour
+	if len(t.record.Config) == 0 {
+		cached = &t.Stream.behaviour
+	}
+	if *cached == nil {
+		*cached = t.parseBehaviour()
+	}
+	return *cached
+}
+
+func (t *Topic) parseBehaviour() *Behaviour {
+	// Every value was checked before it was stored.
+	config := t.EffectiveConfig()
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(config[name], 10, 64)
+		return n
+	}
+	millis := func(name string) stream.Millis { return stream.Millis(number(name)) }
+	dirtyRatio, _ := strconv.ParseFloat(config[stream.ConfigDirtyRatio], 64)
+
+	b := &Behaviour{
+		Policy: partition.Policy{
+			Retention:       partition.Forever,
+			RetentionBytes:  partition.Forever,
+			ProducerExpiry:  cmp.Or(t.Stream.Settings.ProducerIDExpiry.Millis(), partition.Forever),
+			Compact:         strings.Contains(config[stream.ConfigCleanupPolicy], "compact"),
+			MinLag:          millis(stream.ConfigMinCompactionLag),
+			Settle:          min(settleTime, millis(stream.ConfigSegmentAge), millis(stream.ConfigMaxCompactionLag)),
+			MaxLag:          millis(stream.ConfigMaxCompactionLag),
+			DirtyRatio:      dirtyRatio,
+			DeleteRetention: millis(stream.ConfigDeleteRetention),
+		},
+		MinInSyncReplicas: int(number(stream.ConfigMinInSyncReplicas)),
+		maxMessageBytes:   int(number(stream.ConfigMaxMessageBytes)),
+		// Kafka's compacted topics refuse a message with no key; MapR's compacted streams keep it.
+		requireKeys: strings.Contains(t.record.Config[stream.ConfigCleanupPolicy], "compact"),
+		maxBefore:   number(stream.ConfigTimestampBeforeMax),
+		maxAfter:    number(stream.ConfigTimestampAfterMax),
+	}
+	if b.Deletes = strings.Contains(config[stream.ConfigCleanupPolicy], "delete"); b.Deletes {
+		b.Retention, b.RetentionBytes = millis(stream.ConfigRetention), number(stream.ConfigRetentionBytes)
+	}
+	return b
+}
+
+// CheckBatch reports whether the topic takes a valid batch at the given time.
+func (t *Topic) CheckBatch(b batch.Batch, summary batch.Summary, now int64) error {
+	behaviour := t.Behaviour()
+	rules := batch.Rules{
+		MaxSize:       &behaviour.maxMessageBytes,
+		RequireKeys:   behaviour.requireKeys,
+		LogAppendTime: t.TimestampType() == stream.LogAppendTime,
+	}
+	if behaviour.maxBefore < math.MaxInt64 || behaviour.maxAfter < math.MaxInt64 {
+		rules.Timestamps = &batch.Window{Earliest: now - behaviour.maxBefore, Latest: now + min(behaviour.maxAfter, math.MaxInt64-now)}
+	}
+	return rules.Check(b, summary)
+}

@@ -1,0 +1,115 @@
+// Package catalog holds what exists: streams, their topics and partitions, and
+// the cursors that belong to those topics.
+//
+// A [Catalog] is state in memory, guarded by the store's lock. A change comes in
+// two steps, so that several can be made all or not at all: a Plan method checks
+// it and changes nothing, and [Catalog.PutStream] or [Catalog.PutTopic] applies
+// and stages the plan, which cannot fail.
+package catalog
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Catalog is everything that one store holds.
+type Catalog struct {
+	store *store.Store
+	meta  *storepb.Meta
+	rules []stream.MapRule
+
+	streams     map[stream.Path]*Stream
+	streamsByID map[uint64]*Stream
+	topicsByID  map[uint64]*Topic
+	byWireID    map[WireID]*Topic
+	provisional provisionalTopics
+	// cursorsByGroup indexes the cursors that each Stream holds.
+	cursorsByGroup map[string]map[*storepb.Cursor]struct{}
+
+	revision uint64
+	changed  chan struct{}
+}
+
+// Load reads a store's catalog.
+func Load(s *store.Store, v *store.View) (*Catalog, error) {
+	c := &Catalog{
+		store:          s,
+		streams:        map[stream.Path]*Stream{},
+		streamsByID:    map[uint64]*Stream{},
+		topicsByID:     map[uint64]*Topic{},
+		byWireID:       map[WireID]*Topic{},
+		cursorsByGroup: map[string]map[*storepb.Cursor]struct{}{},
+		// A client that outlives a restart or a restore must see a new revision.
+		revision: uint64(time.Now().UnixNano()),
+	}
+	for _, load := range []func() error{
+		func() error { return c.loadMeta(v) },
+		func() error { return streams.Load(v, c.loadStream) },
+		func() error {
+			return topics.Load(v, func(record *storepb.Topic) error {
+				owner, err := c.storedStream(record.Stream)
+				if err == nil {
+					c.addTopic(owner, record)
+				}
+				return err
+			})
+		},
+		func() error { return cursors.Load(v, c.loadCursor) },
+	} {
+		if err := load(); err != nil {
+			return nil, err
+		}
+	}
+	logs, err := partition.Load(s, v)
+	for id, log := range logs {
+		t := c.topicsByID[id.Topic]
+		if t == nil {
+			return nil, fmt.Errorf("a partition is stored for topic %d, which is not", id.Topic)
+		}
+		t.adopt(log)
+	}
+	return c, err
+}
+
+func (c *Catalog) storedStream(id uint64) (*Stream, error) {
+	if s := c.streamsByID[id]; s != nil {
+		return s, nil
+	}
+	return nil, fmt.Errorf("a record is stored for stream %d, which is not", id)
+}
+
+// Streams yields every stream, in no order.
+func (c *Catalog) Streams() iter.Seq[*Stream] { return maps.Values(c.streams) }
+
+// Topics yields every topic, in no order.
+func (c *Catalog) Topics() iter.Seq[*Topic] { return maps.Values(c.byWireID) }
+
+// TopicByID returns the topic with a storage id, or nil.
+func (c *Catalog) TopicByID(id uint64) *Topic { return c.topicsByID[id] }
+
+// Revision changes whenever a stream or topic does.
+func (c *Catalog) Revision() uint64 { return c.revision }
+
+// Changed returns a channel that is closed at the next revision.
+func (c *Catalog) Changed() <-chan struct{} {
+	if c.changed == nil {
+		c.changed = make(chan struct{})
+	}
+	return c.changed
+}
+
+// Touch starts a new revision.
+func (c *Catalog) Touch() {
+	c.revision++
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
+	}
+}

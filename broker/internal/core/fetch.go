@@ -1,0 +1,215 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+)
+
+// Fetch is a request to read from many partitions at once.
+type Fetch struct {
+	Parts []FetchPart
+	// The answer waits up to MaxWait for MinBytes. It holds at most MaxBytes,
+	// unless its one batch is larger.
+	MinBytes, MaxBytes int64
+	MaxWait            time.Duration
+	CommittedOnly      bool
+	// Buffer, if it is set, supplies the memory for an answer's batches.
+	Buffer func(size int) []byte
+
+	selected []store.Indexed
+}
+
+// FetchPart is one partition of a [Fetch].
+type FetchPart struct {
+	PartitionRef
+	Offset, MaxBytes int64
+
+	// Err is why the partition cannot be read. A part that comes with Err set is passed over.
+	Err error
+	Extent
+	// Batches lie end to end, and the first may begin before Offset.
+	Batches []byte
+	// Aborted lists, for a fetch of only what is committed, the transactions among Batches to skip.
+	Aborted []AbortedTransaction
+
+	// from and to delimit the part's batches in the Fetch's selected.
+	from, to int
+}
+
+// AbortedTransaction runs from FirstOffset to its producer's next marker.
+type AbortedTransaction struct{ ProducerID, FirstOffset int64 }
+
+// Fetch fills in the request's parts. It answers early if any has an error.
+func (s *Session) Fetch(ctx context.Context, f *Fetch) error {
+	var timeout <-chan time.Time
+	patient := f.MaxWait > 0 && f.MinBytes > 0 && len(f.Parts) > 0
+	for {
+		w, err := s.locate(f, patient)
+		done := true
+		if err == nil && (w.wake == nil || f.MinBytes > 1) {
+			err = w.store.Read(func(v *store.View) error {
+				done = f.gather(v, w.wake != nil)
+				return nil
+			})
+		} else if err == nil {
+			done = false
+		}
+		if !done {
+			if timeout == nil {
+				timeout = time.After(f.MaxWait)
+			}
+			select {
+			case <-w.wake:
+			case <-w.catalogChanged:
+			case <-timeout:
+				patient = false
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		s.unwatch(w)
+		if done || err != nil {
+			return err
+		}
+	}
+}
+
+// watch is how a fetch learns that there may be more to read. wake is nil if
+// the fetch is to be answered now.
+type watch struct {
+	store          *store.Store
+	wake           chan struct{}
+	catalogChanged <-chan struct{}
+	logs           []*partition.Log
+}
+
+// locate sets each part's extent or error, and if the fetch may have to wait
+// starts watching in the same hold of the lock, so that no append is missed.
+func (s *Session) locate(f *Fetch, patient bool) (w watch, err error) {
+	var due []overdue
+	look := func(st *state) error {
+		w = watch{store: st.store}
+		failed, readable := false, false
+		s.eachPart(st, f, func(p *FetchPart, t *catalog.Topic) {
+			if t != nil {
+				due = appendOverdue(due, st, t, p.Partition)
+				p.Extent = t.Extent(p.Partition)
+				if p.Offset < p.Start || p.Offset > p.High {
+					p.Err = fmt.Errorf("%w: partition %d of %s holds the offsets from %d up to %d, and not %d", kerr.OffsetOutOfRange, p.Partition, t.Name(), p.Start, p.High, p.Offset)
+				}
+			}
+			failed, readable = failed || p.Err != nil, readable || p.Offset < p.End(f.CommittedOnly)
+		})
+		if patient && !failed && (!readable || f.MinBytes > 1) {
+			w.wake, w.catalogChanged = make(chan struct{}, 1), st.catalog.Changed()
+			s.eachPart(st, f, func(p *FetchPart, t *catalog.Topic) {
+				if log := t.Log(p.Partition); log != nil {
+					log.Watch(w.wake)
+					w.logs = append(w.logs, log)
+				}
+			})
+		}
+		return nil
+	}
+	// Extents hold only what is durable, so there is nothing to wait for.
+	if _, err = s.core.locked(look); len(due) == 0 {
+		return w, err
+	}
+	s.unwatch(w)
+	if err = s.core.trimAll(due); err != nil {
+		return watch{}, err
+	}
+	_, err = s.core.locked(look)
+	return w, err
+}
+
+// eachPart visits each part with its topic, or with nil and its Err set.
+func (s *Session) eachPart(st *state, f *Fetch, visit func(*FetchPart, *catalog.Topic)) {
+	var t *catalog.Topic
+	var name string
+	for i := range f.Parts {
+		p := &f.Parts[i]
+		if p.Err == nil && (t == nil || p.Topic != name) {
+			name = p.Topic
+			t, p.Err = s.readable(st, name, needConsume)
+		}
+		if p.Err == nil {
+			p.Err = p.check(t)
+		}
+		if p.Err != nil {
+			visit(p, nil)
+		} else {
+			visit(p, t)
+		}
+	}
+}
+
+func (s *Session) unwatch(w watch) {
+	if len(w.logs) > 0 {
+		s.core.mu.Lock()
+		defer s.core.mu.Unlock()
+		for _, log := range w.logs {
+			log.Unwatch(w.wake)
+		}
+	}
+}
+
+// gather reads the parts' batches, unless it may wait and there are too few.
+func (f *Fetch) gather(v *store.View, mayWait bool) (done bool) {
+	var total int64
+	full := false
+	f.selected = f.selected[:0]
+	for i := range f.Parts {
+		p := &f.Parts[i]
+		if p.from, p.to = len(f.selected), len(f.selected); p.Err != nil {
+			continue
+		}
+		var size int64
+		end := p.End(f.CommittedOnly)
+		f.selected, size, p.Err = p.Select(v, f.selected, p.Offset, end, min(p.MaxBytes, f.MaxBytes-total), total == 0)
+		p.to, total = len(f.selected), total+size
+		// Waiting cannot add to an answer that has left something out.
+		full = full || p.Err != nil || p.to > p.from && f.selected[p.to-1].LastOffset+1 < end
+	}
+	if mayWait && !full && total < f.MinBytes {
+		return false
+	}
+
+	var buffer []byte
+	if f.Buffer != nil && total > 0 {
+		buffer = f.Buffer(int(total))[:0]
+	}
+	buffer = slices.Grow(buffer, int(total))
+	for i := range f.Parts {
+		if p := &f.Parts[i]; p.Err == nil && p.to > p.from {
+			buffer = p.load(v, buffer, f.selected[p.from:p.to], f.CommittedOnly)
+		}
+	}
+	return true
+}
+
+func (p *FetchPart) load(v *store.View, buffer []byte, selected []store.Indexed, committedOnly bool) []byte {
+	start := len(buffer)
+	buffer, err := v.Load(buffer, selected...)
+	// The batches before a damaged one are served; the next fetch meets the damage.
+	if p.Batches = buffer[start:]; len(p.Batches) == 0 {
+		p.Err = err
+	} else if committedOnly {
+		aborted, err := v.Aborted(p.ID, p.Offset, selected[len(selected)-1].LastOffset+1)
+		for _, a := range aborted {
+			p.Aborted = append(p.Aborted, AbortedTransaction{a.ProducerId, a.FirstOffset})
+		}
+		if err != nil {
+			p.Batches, p.Err = nil, err
+		}
+	}
+	return buffer
+}

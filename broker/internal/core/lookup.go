@@ -1,0 +1,167 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Topic describes a topic as a Kafka client needs it.
+type Topic struct {
+	// Name is the spelling that ID stands for.
+	Name     string
+	ID       [16]byte
+	Resolved stream.Topic
+	// Provisional is set for a topic that the first publish has yet to create.
+	Provisional          bool
+	Partitions, Replicas int32
+	LeaderEpoch          int32
+	Compression          stream.Compression
+	// Outgrown is how many provisional partitions clients were shown before the
+	// topic was created with more, or 0.
+	Outgrown int32
+	// CanProduce, CanConsume and CanManage give the caller's permissions.
+	CanProduce, CanConsume, CanManage bool
+
+	// Config holds the topic's own Kafka settings, and Effective all that apply.
+	// Only the methods that say so fill them in.
+	Config, Effective map[string]string
+
+	// Err is why the name gave no topic. Only Name is set with it.
+	Err error
+}
+
+func (s *Session) describeTopic(st *state, t *catalog.Topic, written string) Topic {
+	return Topic{
+		Name: written, ID: catalog.WireIDOf(s.resolver(st), t.Name(), written), Resolved: t.Name(),
+		Provisional: t.Planned(), Partitions: t.Partitions(), Replicas: t.Replicas(), LeaderEpoch: t.LeaderEpoch(),
+		Compression: t.Stream.Settings.Compression, Outgrown: t.Outgrown,
+		CanProduce: s.may(t.Stream, needProduce), CanConsume: s.may(t.Stream, needConsume), CanManage: s.may(t.Stream, needTopic),
+	}
+}
+
+func (d Topic) withConfig(t *catalog.Topic) Topic {
+	d.Config, d.Effective = t.Config(), t.EffectiveConfig()
+	return d
+}
+
+// Lookup says what to make of a topic that does not exist. None creates it.
+type Lookup int
+
+const (
+	// Existing reports it as missing.
+	Existing Lookup = iota
+	// Readable gives it if it is provisional already.
+	Readable
+	// Show makes it provisional, if its stream would create it at a publish.
+	Show
+)
+
+// LookUp describes the topics with the given full or plain names.
+func (s *Session) LookUp(how Lookup, names ...string) ([]Topic, error) {
+	found := make([]Topic, len(names))
+	err := s.core.view(func(st *state) error {
+		for i, name := range names {
+			if t, err := s.lookUp(st, name, how, needAny); err == nil {
+				found[i] = s.describeTopic(st, t, name)
+			} else {
+				found[i] = Topic{Name: name, Err: err}
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+func (s *Session) lookUp(st *state, name string, how Lookup, n need) (*catalog.Topic, error) {
+	target, bare, err := s.streamOf(st, name, n)
+	switch {
+	case err != nil:
+		return nil, err
+	case how == Show:
+		return target.Show(bare)
+	case how == Readable:
+		return target.Readable(bare)
+	}
+	return target.Topic(bare)
+}
+
+// DescribeTopic describes an existing topic with its settings.
+func (s *Session) DescribeTopic(name string) (described Topic, err error) {
+	err = s.core.view(func(st *state) error {
+		t, err := s.topic(st, name, needAny)
+		if err == nil {
+			described = s.describeTopic(st, t, name).withConfig(t)
+		}
+		return err
+	})
+	return described, err
+}
+
+// ListTopics describes, in order and each under one name, the existing topics
+// of the streams on which the caller has any permission.
+func (s *Session) ListTopics() (listed []Topic, err error) {
+	err = s.core.view(func(st *state) error {
+		listed = nil
+		for target := range st.catalog.Streams() {
+			if s.may(target, needAny) {
+				listed = slices.Grow(listed, target.TopicCount())
+				for t := range target.Topics() {
+					listed = append(listed, s.describeTopic(st, t, s.resolver(st).Listed(t.Name())))
+				}
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(listed, func(a, b Topic) int { return strings.Compare(a.Name, b.Name) })
+	return listed, err
+}
+
+// NameOf returns the spelling that an existing or provisional topic's id stands for.
+func (s *Session) NameOf(id [16]byte) (string, bool) {
+	s.core.mu.Lock()
+	defer s.core.mu.Unlock()
+	return s.core.state.catalog.NameOf(id)
+}
+
+// CheckProduce returns why a publish to a topic would be refused, whatever it held.
+func (s *Session) CheckProduce(name string) error {
+	_, err := s.core.stage(func(st *state) error {
+		_, err := s.publishable(st, name)
+		return err
+	})
+	return err
+}
+
+// CheckConsume returns why a topic could not be read even once it exists.
+func (s *Session) CheckConsume(name string) error {
+	return s.core.view(func(st *state) error {
+		_, _, err := s.streamOf(st, name, needConsume)
+		return err
+	})
+}
+
+// Revision returns a number that changes whenever a stream or topic does.
+func (c *Core) Revision() uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.state.catalog.Revision()
+}
+
+// AwaitRevision waits up to limit for [Core.Revision] to differ from seen.
+func (c *Core) AwaitRevision(ctx context.Context, seen uint64, limit time.Duration) {
+	c.mu.Lock()
+	unchanged, changed := c.state.catalog.Revision() == seen, c.state.catalog.Changed()
+	c.mu.Unlock()
+	if unchanged {
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		case <-time.After(limit):
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package core
+
+import (
+	"cmp"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Produce is a request to publish batches. Each succeeds or fails by itself.
+type Produce struct {
+	Batches []Publication
+	// AllReplicas is Kafka's acks=all.
+	AllReplicas bool
+
+	TransactionalID string
+	// JoinsTransaction adds each partition to the producer's transaction, where
+	// older clients have done that with a request of their own.
+	JoinsTransaction bool
+}
+
+// Publication is one batch for one partition.
+type Publication struct {
+	// Topic is a full or plain name.
+	Topic     string
+	Partition int32
+	// Records is the batch as sent. The broker numbers it in place, and uses it
+	// until [Staged.Wait] returns.
+	Records []byte
+
+	// Err is why the batch was refused. One that comes with Err set is passed over.
+	Err error
+	// BaseOffset is the first message's, and StartOffset the partition's first live one.
+	BaseOffset, StartOffset int64
+	// LogAppendTime is the timestamp that the broker gave the messages, or -1.
+	LogAppendTime int64
+
+	summary batch.Summary
+	invalid error
+}
+
+// Staged is a [Produce] whose batches have their offsets, and are not yet durable.
+type Staged struct {
+	pending Pending
+	batches []Publication
+}
+
+// Wait returns once the batches are durable, or have had Err set. Many requests
+// can be staged before the first is waited on, and then share one write.
+func (s Staged) Wait() {
+	if err := s.pending.Wait(); err != nil {
+		refuseAll(s.batches, err)
+	}
+}
+
+func refuseAll(batches []Publication, err error) {
+	for i := range batches {
+		if batches[i].Err == nil {
+			batches[i].Err = err
+		}
+	}
+}
+
+// Produce stages the batches, and creates the topics that they are the first for.
+func (s *Session) Produce(request *Produce) Staged {
+	for i := range request.Batches {
+		if p := &request.Batches[i]; p.Err == nil {
+			p.Records, p.summary, p.invalid = batch.Validate(p.Records)
+		}
+	}
+	pending, err := s.core.stage(func(st *state) error {
+		now := st.now()
+		var t *catalog.Topic
+		var name string
+		for i := range request.Batches {
+			p := &request.Batches[i]
+			if p.Err == nil && (t == nil || t.Planned() || p.Topic != name) {
+				name = p.Topic
+				t, p.Err = s.publishable(st, name)
+			}
+			if p.Err == nil {
+				p.Err = s.publish(st, t, request, p, now)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		refuseAll(request.Batches, err)
+	}
+	return Staged{pending, request.Batches}
+}
+
+func (s *Session) publishable(st *state, name string) (*catalog.Topic, error) {
+	target, bare, err := s.streamOf(st, name, needProduce)
+	if err != nil {
+		return nil, err
+	}
+	return target.Publishable(bare, s.User)
+}
+
+// publish appends one batch to t, which it creates if t is a plan. A refused
+// batch leaves no trace.
+func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publication, now int64) error {
+	if err := cmp.Or(t.CheckPartition(p.Partition), p.invalid); err != nil {
+		return err
+	}
+	b := batch.Batch(p.Records)
+	if err := t.CheckBatch(b, p.summary, now); err != nil {
+		return err
+	}
+	var placed partition.Placed
+	var retry bool
+	if log := t.Log(p.Partition); log != nil {
+		var err error
+		if placed, retry, err = log.Admit(b, &t.Behaviour().Policy, now); err != nil {
+			return err
+		}
+	}
+	stamped := t.TimestampType() == stream.LogAppendTime
+	if !retry {
+		if b.Transactional() {
+			if err := s.admitToTransaction(st, request, t, p.Partition, b); err != nil {
+				return err
+			}
+		}
+		if t.Planned() {
+			t = st.catalog.PutTopic(t)
+		}
+		placed = t.Log(p.Partition).Append(b, partition.Stamp{
+			Time: now, LeaderEpoch: t.LeaderEpoch(), ClientID: s.ClientID, LogicalSize: p.summary.UncompressedSize, LogAppendTime: stamped,
+		})
+	}
+	p.BaseOffset, p.StartOffset, p.LogAppendTime = placed.BaseOffset, t.Log(p.Partition).Start(), batch.NoTimestamp
+	if stamped {
+		p.LogAppendTime = placed.Time
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Extent is what readers can see of a partition at one moment. The zero Extent
+// is an empty partition.
+type Extent struct {
+	ID store.PartitionID
+	// Messages are live in [Start, High). No transaction is open below Stable.
+	Start, Stable, High int64
+	stream.Sizes
+	LastAppendTime, LatestTimestamp, CompactedTime int64
+
+	revision uint64
+}
+
+// Extent returns what readers can see now. A nil Log is an empty one.
+func (l *Log) Extent() Extent {
+	if l == nil {
+		return Extent{}
+	}
+	r := l.record
+	return Extent{
+		ID: l.ID(), Start: r.Start, Stable: max(l.stable, r.Start), High: l.high,
+		Sizes:          stream.Sizes{Physical: r.Size, Logical: r.LogicalSize},
+		LastAppendTime: r.LastAppendTime, LatestTimestamp: r.LatestTimestamp, CompactedTime: r.CompactedTime,
+		revision: l.revision,
+	}
+}
+
+// End returns the offset at which a reader stops.
+func (e Extent) End(committedOnly bool) int64 {
+	if committedOnly {
+		return e.Stable
+	}
+	return e.High
+}
+
+// Select appends the batches that hold the offsets [from, to) and fit in
+// maxBytes, and returns their size. With atLeastOne, the first always fits.
+func (e Extent) Select(v *store.View, dst []store.Indexed, from, to, maxBytes int64, atLeastOne bool) (_ []store.Indexed, size int64, err error) {
+	if from >= to {
+		return dst, 0, nil
+	}
+	err = v.Batches(e.ID, from, func(b store.Indexed) bool {
+		if b.BaseOffset >= to || size+b.Size > maxBytes && (size > 0 || !atLeastOne) {
+			return false
+		}
+		dst, size = append(dst, b), size+b.Size
+		return b.LastOffset+1 < to
+	})
+	return dst, size, err
+}
+
+// Stored is a batch with all that the broker knows of it.
+type Stored struct {
+	store.Indexed
+	Batch batch.Batch
+	// Aborted is set for the messages of an aborted transaction.
+	Aborted bool
+}
+
+// Read returns the first batches that hold the offsets [from, to): one, and as
+// many more as fit in maxBytes. It returns none at the end.
+func (e Extent) Read(v *store.View, from, to, maxBytes int64) ([]Stored, error) {
+	selected, size, err := e.Select(v, nil, max(from, e.Start), to, maxBytes, true)
+	if err != nil || len(selected) == 0 {
+		return nil, err
+	}
+	data, err := v.Load(make([]byte, 0, size), selected...)
+	if err != nil {
+		return nil, err
+	}
+	aborted, err := v.Aborted(e.ID, selected[0].BaseOffset, selected[len(selected)-1].LastOffset+1)
+	stored := make([]Stored, len(selected))
+	for i, indexed := range selected {
+		b := batch.Batch(data[:indexed.Size:indexed.Size])
+		data = data[indexed.Size:]
+		for len(aborted) > 0 && aborted[0].MarkerOffset <= indexed.BaseOffset {
+			aborted = aborted[1:]
+		}
+		stored[i] = Stored{indexed, b, b.Transactional() && !b.Control() && slices.ContainsFunc(aborted, func(a *storepb.Aborted) bool {
+			return a.ProducerId == b.ProducerID() && a.FirstOffset <= indexed.BaseOffset
+		})}
+	}
+	return stored, err
+}
+
+// BatchAt returns the batch that holds an offset, or else the next live one.
+func (e Extent) BatchAt(v *store.View, offset int64) (at store.Indexed, found bool, err error) {
+	if offset = max(offset, e.Start); offset < e.High {
+		err = v.Batches(e.ID, offset, func(b store.Indexed) bool {
+			at, found = b, b.BaseOffset < e.High
+			return false
+		})
+	}
+	return at, found, err
+}
+
+// search returns the first offset of the first batch that satisfies reached,
+// which must hold for every batch after it too, or High if none does.
+func (e Extent) search(v *store.View, reached func(store.Indexed) bool) (int64, error) {
+	first := e.High
+	for low, high := e.Start, e.High; low < high; {
+		middle := low + (high-low)/2
+		switch b, found, err := e.BatchAt(v, middle); {
+		case err != nil:
+			return 0, err
+		case !found:
+			high = middle
+		case reached(b):
+			first, high = max(b.BaseOffset, e.Start), min(b.BaseOffset, middle)
+		default:
+			low = b.LastOffset + 1
+		}
+	}
+	return first, nil
+}
+
+// EpochEnd returns the offset at which a leader epoch ended, or High if no
+// later one has written.
+func (e Extent) EpochEnd(v *store.View, epoch int32) (int64, error) {
+	return e.search(v, func(b store.Indexed) bool { return b.LeaderEpoch > epoch })
+}
+
+// Found is a message found by its timestamp.
+type Found struct {
+	Offset, Timestamp int64
+	LeaderEpoch       int32
+}
+
+// NotFound is what a search gives when no message matches.
+var NotFound = Found{-1, batch.NoTimestamp, -1}
+
+// AtTime returns the first message below end whose timestamp is at least the given one.
+func (e Extent) AtTime(v *store.View, timestamp, end int64) (Found, error) {
+	found := NotFound
+	from, err := e.search(v, func(b store.Indexed) bool { return b.LatestTimestamp >= timestamp })
+	if err == nil {
+		err = e.laterMessages(v, from, end, &timestamp, func(f Found) bool {
+			found = f
+			return false
+		})
+	}
+	return found, err
+}
+
+// Latest returns the first message below end that has the greatest timestamp.
+func (e Extent) Latest(v *store.View, end int64) (Found, error) {
+	found, err := e.AtTime(v, max(e.LatestTimestamp, 0), end)
+	if err != nil || found != NotFound {
+		return found, err
+	}
+	// The latest message ever is gone or not yet stable, so look at them all.
+	least := int64(0)
+	err = e.laterMessages(v, e.Start, end, &least, func(f Found) bool {
+		found, least = f, f.Timestamp+1
+		return true
+	})
+	return found, err
+}
+
+// laterMessages visits the messages in [from, end) whose timestamps are at least *least.
+func (e Extent) laterMessages(v *store.View, from, end int64, least *int64, visit func(Found) bool) error {
+	// The first batch nearly always has the answer.
+	for maxBytes := int64(0); ; maxBytes = chunkBytes {
+		stored, err := e.Read(v, from, end, maxBytes)
+		if err != nil || len(stored) == 0 {
+			return err
+		}
+		for _, s := range stored {
+			from = s.LastOffset + 1
+			if s.Batch.MaxTimestamp() < *least {
+				continue
+			}
+			for record, err := range s.Batch.Records() {
+				if err != nil {
+					return err
+				}
+				if record.Offset >= e.Start && record.Timestamp >= *least && !visit(Found{record.Offset, record.Timestamp, s.LeaderEpoch}) {
+					return nil
+				}
+			}
+		}
+	}
+}

@@ -22,6 +22,8 @@ import (
 type KafkaOptions struct {
 	// Settings add to, or replace, those of server.properties.
 	Settings map[string]string
+	// Listeners are served besides the plain one, each written "NAME://host:port".
+	Listeners []string
 	// JVMFlags replace the flags that trade throughput for a quick start. A
 	// benchmark must set them.
 	JVMFlags []string
@@ -47,7 +49,7 @@ func StartKafka(t testing.TB, options KafkaOptions) *Kafka {
 	settings := map[string]string{
 		"process.roles":                            "broker,controller",
 		"node.id":                                  "1",
-		"listeners":                                "PLAINTEXT://" + k.Addr + ",CONTROLLER://" + addrs[1],
+		"listeners":                                strings.Join(append([]string{"PLAINTEXT://" + k.Addr, "CONTROLLER://" + addrs[1]}, options.Listeners...), ","),
 		"controller.listener.names":                "CONTROLLER",
 		"controller.quorum.voters":                 "1@" + addrs[1],
 		"log.dirs":                                 k.Dir,

@@ -1,0 +1,26 @@
+// Package textfile reads the documents that people write by hand.
+package textfile
+
+import (
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Read returns r's text as UTF-8 with no byte order mark. It refuses more than
+// [stream.MaxDocument] bytes. The name is for errors.
+func Read(r io.Reader, name string) ([]byte, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, stream.MaxDocument+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	if len(text) > stream.MaxDocument {
+		return nil, stream.Errorf(stream.ErrTooLarge, "%s is larger than the limit of %d MiB", name, stream.MaxDocument>>20)
+	}
+	return text, nil
+}

@@ -1,0 +1,118 @@
+package stream
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// MaxDocument is the size in bytes of the largest file of declarations.
+const MaxDocument = 16 << 20
+
+// Catalog is what a broker holds, as far as one caller can see.
+type Catalog struct {
+	// Resolver places names in streams. It is nil for a Kafka cluster, which has none.
+	Resolver *Resolver
+	Streams  map[Path]Settings
+	Topics   []StoredTopic
+}
+
+// FullName returns the name under which c would list a topic. A plain name is
+// in defaultStream, or resolves as on the wire if that is empty.
+func (c Catalog) FullName(name, defaultStream string) (string, error) {
+	if c.Resolver == nil {
+		return name, CheckTopicName(name)
+	}
+	if path, _ := Split(name); path == "" && defaultStream != "" {
+		name = defaultStream + ":" + name
+	}
+	topic, err := c.Resolver.Topic(name)
+	return topic.String(), err
+}
+
+// StoredTopic is a topic that exists. Its Name is a full one wherever there
+// are streams, and its Config holds only the topic's own settings.
+type StoredTopic struct {
+	Declaration
+	// Inherited holds the settings that apply where Config is silent.
+	Inherited map[string]string
+	// Messages is the span of the offsets that can still be read. Compaction
+	// and transaction markers make it exceed the true count.
+	Messages int64
+}
+
+// Setting returns the value in force for a Kafka topic setting, or "".
+func (t StoredTopic) Setting(name string) string {
+	if value, ok := t.Config[name]; ok {
+		return value
+	}
+	return t.Inherited[name]
+}
+
+// Portable returns the settings that make a topic elsewhere keep messages as t
+// does: its own, and those of the inherited ones that are not Kafka's defaults.
+func (t StoredTopic) Portable() map[string]string {
+	keeping := []string{ConfigCleanupPolicy, ConfigRetention, ConfigRetentionBytes, ConfigMinCompactionLag, ConfigDeleteRetention, ConfigTimestampType}
+	portable := map[string]string{}
+	for _, s := range topicSettings {
+		if value, ok := t.Inherited[s.Name]; ok && value != s.Default && slices.Contains(keeping, s.Name) {
+			portable[s.Name] = value
+		}
+	}
+	maps.Copy(portable, t.Config)
+	return portable
+}
+
+// Cleans reports whether t's cleanup policy includes "compact" or "delete".
+func (t StoredTopic) Cleans(policy string) bool {
+	return slices.Contains(strings.Split(t.Setting(ConfigCleanupPolicy), ","), policy)
+}
+
+// PathDeclaration is a stream as a document describes it.
+type PathDeclaration struct {
+	Path string
+	Options
+}
+
+// Options returns the options that create a stream with the settings s.
+func (s Settings) Options() Options {
+	return Options{
+		TTL:                  &s.TTL,
+		AutoCreate:           &s.AutoCreate,
+		DefaultPartitions:    &s.DefaultPartitions,
+		DefaultTimestampType: s.DefaultTimestampType,
+		Compression:          s.Compression,
+		Compact:              &s.Compact,
+		MinCompactionLag:     &s.MinCompactionLag,
+		DeleteRetention:      &s.DeleteRetention,
+		ProducerIDExpiry:     &s.ProducerIDExpiry,
+		Permissions:          s.Permissions,
+		Changelog:            &s.Changelog,
+	}
+}
+
+// Attributes returns s by maprcli's names, as numbers, booleans and text.
+func (s Settings) Attributes() map[string]any {
+	attributes := map[string]any{
+		"ttl":                  s.TTL,
+		"autocreate":           s.AutoCreate,
+		"defaultpartitions":    s.DefaultPartitions,
+		"defaulttimestamptype": strings.ToLower(string(s.DefaultTimestampType)),
+		"compression":          s.Compression,
+		"ischangelog":          s.Changelog,
+		"compact":              s.Compact,
+		"mincompactionlag":     s.MinCompactionLag,
+		"deleteretention":      s.DeleteRetention,
+		"pidexpirysecs":        s.ProducerIDExpiry,
+	}
+	for permission, ace := range s.Permissions {
+		attributes[string(permission)] = ace
+	}
+	return attributes
+}
+
+// Changes are streams and topics to create or change, all together or not at all.
+type Changes struct {
+	Streams []PathDeclaration
+	Topics  []Declaration
+}

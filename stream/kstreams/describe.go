@@ -1,0 +1,200 @@
+package kstreams
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+var (
+	partHeader    = regexp.MustCompile(`^Sub-topology: ?(\d+)( for global store.*)?$`)
+	sourceLine    = regexp.MustCompile(`^Source: ?(.+?) \(topics: ?(.*)\)$`)
+	processorLine = regexp.MustCompile(`^Processor: ?(.+?) \(stores: ?\[(.*)\]\)$`)
+	sinkLine      = regexp.MustCompile(`^Sink: ?(.+?) \((?:topic: ?(.*)|extractor class:.*)\)$`)
+	// A subscription pattern is printed bare, and can start with a bracket too.
+	topicList = regexp.MustCompile(`^\[([^][]*)\]$`)
+)
+
+// part is a sub-topology.
+type part struct {
+	global bool
+	nodes  []*node
+}
+
+// node is a source, a processor or a sink.
+type node struct {
+	name string
+	at   line
+	// reads holds a source's topics, or else its pattern.
+	reads   []string
+	pattern bool
+	stores  []string
+	writes  string
+	parents []*node
+	// parentNames are as written, since a parent can be printed after its child.
+	parentNames []string
+}
+
+func parseDescription(lines []line) (Topology, error) {
+	var t Topology
+	var current *node
+	for _, l := range lines {
+		header := partHeader.FindStringSubmatch(l.text)
+		switch {
+		case header != nil:
+			t.parts, current = append(t.parts, &part{global: header[2] != ""}), nil
+		case len(t.parts) == 0 && strings.HasPrefix(l.text, "Topology: "):
+			return Topology{}, l.errorf("this is a named topology: remove this line, and add its name to the application id, as in ID-NAME")
+		case len(t.parts) == 0 && strings.HasSuffix(l.text, "Topologies:"):
+			// A logger may have put its own words first.
+		case current != nil && strings.HasPrefix(l.text, "-->"):
+		case current != nil && strings.HasPrefix(l.text, "<--"):
+			current.parentNames = slices.DeleteFunc(names(l.text[len("<--"):]), func(name string) bool { return name == "none" })
+		default:
+			var err error
+			if current, err = parseNode(l); err != nil {
+				return Topology{}, err
+			}
+			if len(t.parts) == 0 {
+				return Topology{}, l.errorf(`this node comes before any "Sub-topology:" line`)
+			}
+			last := t.parts[len(t.parts)-1]
+			last.nodes = append(last.nodes, current)
+		}
+	}
+	for _, p := range t.parts {
+		if err := p.link(); err != nil {
+			return Topology{}, err
+		}
+	}
+	return t, nil
+}
+
+func parseNode(l line) (*node, error) {
+	n := &node{at: l}
+	if m := sourceLine.FindStringSubmatch(l.text); m != nil {
+		n.name, n.reads, n.pattern = m[1], []string{m[2]}, true
+		if list := topicList.FindStringSubmatch(m[2]); list != nil {
+			n.reads, n.pattern = names(list[1]), false
+		}
+	} else if m := processorLine.FindStringSubmatch(l.text); m != nil {
+		n.name, n.stores = m[1], names(m[2])
+	} else if m := sinkLine.FindStringSubmatch(l.text); m != nil {
+		n.name, n.writes = m[1], strings.TrimSpace(m[2])
+	} else {
+		return nil, l.errorf("%.100q is not a line of Topology.describe()", l.text)
+	}
+	return n, nil
+}
+
+func names(list string) []string {
+	var names []string
+	for name := range strings.SplitSeq(list, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (p *part) link() error {
+	byName := map[string]*node{}
+	for _, n := range p.nodes {
+		byName[n.name] = n
+	}
+	for _, n := range p.nodes {
+		for _, name := range n.parentNames {
+			if byName[name] == nil {
+				return n.at.errorf("%s follows %.100q, which is not in its sub-topology; is the text cut short?", n.name, name)
+			}
+			n.parents = append(n.parents, byName[name])
+		}
+	}
+	return nil
+}
+
+// sources returns the topics and patterns that p reads.
+func (p *part) sources() []string {
+	var sources []string
+	for _, n := range p.nodes {
+		sources = append(sources, n.reads...)
+	}
+	return sources
+}
+
+// repartitionTopics returns the topics that t both writes and reads, and that
+// are named as Kafka Streams names its own.
+func (t Topology) repartitionTopics(external []string) map[string]bool {
+	written, internal := map[string]bool{}, map[string]bool{}
+	for _, p := range t.parts {
+		for _, n := range p.nodes {
+			written[n.writes] = true
+		}
+	}
+	for _, p := range t.parts {
+		for _, source := range p.sources() {
+			if written[source] && !p.global && repartitionName.MatchString(source) && !slices.Contains(external, source) {
+				internal[source] = true
+			}
+		}
+	}
+	return internal
+}
+
+// Described reports whether t came from Topology.describe(), and so names its sources.
+func (t Topology) Described() bool { return len(t.parts) > 0 }
+
+// Sources returns the partition counts of those of t's source topics that are
+// in a catalog, for [Options.SourcePartitions]. A pattern has the count of its
+// widest match. Plain names are in defaultStream, unless that is empty.
+func (t Topology) Sources(c stream.Catalog, defaultStream string, external []string) map[string]int {
+	stored := byName(c)
+	internal := t.repartitionTopics(external)
+	counts := map[string]int{}
+	for _, p := range t.parts {
+		for _, n := range p.nodes {
+			for _, source := range n.reads {
+				count := stored[catalogName(c, source, defaultStream)].Partitions
+				if n.pattern {
+					count = widestMatch(c, source, defaultStream)
+				}
+				if count > 0 && !internal[source] {
+					counts[source] = count
+				}
+			}
+		}
+	}
+	return counts
+}
+
+func widestMatch(c stream.Catalog, pattern, defaultStream string) int {
+	expression, err := regexp.Compile("^(?:" + pattern + ")$")
+	if err != nil {
+		return 0
+	}
+	widest := 0
+	for _, t := range c.Topics {
+		_, bare := stream.Split(t.Name)
+		if expression.MatchString(t.Name) || expression.MatchString(bare) && catalogName(c, bare, defaultStream) == t.Name {
+			widest = max(widest, t.Partitions)
+		}
+	}
+	return widest
+}
+
+func byName(c stream.Catalog) map[string]stream.StoredTopic {
+	stored := make(map[string]stream.StoredTopic, len(c.Topics))
+	for _, t := range c.Topics {
+		stored[t.Name] = t
+	}
+	return stored
+}
+
+// catalogName is [stream.Catalog.FullName] for a name that is only looked up.
+func catalogName(c stream.Catalog, name, defaultStream string) string {
+	full, _ := c.FullName(name, defaultStream)
+	return full
+}

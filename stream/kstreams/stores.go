@@ -1,0 +1,92 @@
+package kstreams
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// StoreKind is what a description does not say about a store.
+type StoreKind string
+
+// The kinds of store.
+const (
+	KeyValue StoreKind = "keyvalue"
+	Window   StoreKind = "window"
+	Session  StoreKind = "session"
+	// Join is a window store that keeps duplicates, as a stream-stream join's do.
+	Join      StoreKind = "join"
+	Versioned StoreKind = "versioned"
+	// Unlogged is any store without a changelog.
+	Unlogged StoreKind = "unlogged"
+)
+
+// Store describes one state store.
+type Store struct {
+	Kind StoreKind
+	// Retention is the store's own, or a versioned store's history; 0 is unknown.
+	Retention time.Duration
+}
+
+// ParseStore reads "KIND" or "KIND:RETENTION", such as "window:90m".
+func ParseStore(text string) (Store, error) {
+	kind, period, timed := strings.Cut(text, ":")
+	s := Store{Kind: StoreKind(strings.ToLower(kind))}
+	if !slices.Contains([]StoreKind{KeyValue, Window, Session, Join, Versioned, Unlogged}, s.Kind) {
+		return s, stream.Errorf(stream.ErrInvalid, "%q is not a kind of store: use keyvalue, window, session, join, versioned or unlogged", kind)
+	}
+	if !timed {
+		return s, nil
+	}
+	if s.Kind == KeyValue || s.Kind == Unlogged {
+		return s, stream.Errorf(stream.ErrInvalid, "a store of kind %s has no retention", s.Kind)
+	}
+	var err error
+	if s.Retention, err = time.ParseDuration(period); err != nil || s.Retention <= 0 {
+		return s, stream.Errorf(stream.ErrInvalid, "%q is not a retention: write it like 90m or 48h", period)
+	}
+	return s, nil
+}
+
+var (
+	joinStore = regexp.MustCompile(`^KSTREAM-(JOINTHIS|JOINOTHER|OUTERTHIS|OUTEROTHER)-\d+-store$|-(this|other)-join-store$`)
+	// These are key-value stores whatever the application does.
+	keyValueStore = regexp.MustCompile(`^KTABLE-(SUPPRESS|FK-JOIN-SUBSCRIPTION)-|^KSTREAM-OUTERSHARED-|-(shared-join|subscription)-store$|-Buffer$`)
+)
+
+// changelogConfig returns a changelog's settings. Where the retention is
+// unknown, they keep everything, since too short a guess would lose state.
+func (s Store) changelogConfig() map[string]string {
+	const margin = 24 * time.Hour
+	config := map[string]string{stream.ConfigCleanupPolicy: "compact", stream.ConfigTimestampType: string(stream.CreateTime)}
+	period := func(unknown int64) string {
+		if s.Retention == 0 {
+			return strconv.FormatInt(unknown, 10)
+		}
+		return strconv.FormatInt(s.Retention.Milliseconds()+margin.Milliseconds(), 10)
+	}
+	switch s.Kind {
+	case Window, Session:
+		config[stream.ConfigCleanupPolicy], config[stream.ConfigRetention] = "compact,delete", period(-1)
+	case Join:
+		config[stream.ConfigCleanupPolicy], config[stream.ConfigRetention] = "delete", period(-1)
+	case Versioned:
+		config[stream.ConfigMinCompactionLag] = period(math.MaxInt64)
+	}
+	return config
+}
+
+// repartitionConfig keeps messages until the application itself deletes them.
+func repartitionConfig() map[string]string {
+	return map[string]string{
+		stream.ConfigCleanupPolicy: "delete",
+		stream.ConfigRetention:     "-1",
+		stream.ConfigTimestampType: string(stream.CreateTime),
+		"segment.bytes":            "52428800",
+	}
+}

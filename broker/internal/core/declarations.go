@@ -1,0 +1,171 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Catalog describes the streams on which the caller has any permission, and
+// their topics in order of name.
+func (s *Session) Catalog() (c stream.Catalog, err error) {
+	err = s.core.viewLive(allTopics, func(st *state) error {
+		c = stream.Catalog{Resolver: new(s.resolver(st)), Streams: map[stream.Path]stream.Settings{}}
+		for target := range st.catalog.Streams() {
+			if !s.may(target, needAny) {
+				continue
+			}
+			c.Streams[target.Path] = s.describeStream(target).Settings
+			inherited := target.Settings.TopicConfig()
+			for t := range target.Topics() {
+				c.Topics = append(c.Topics, storedTopic(t, inherited))
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(c.Topics, func(a, b stream.StoredTopic) int { return cmp.Compare(a.Name, b.Name) })
+	return c, err
+}
+
+func storedTopic(t *catalog.Topic, inherited map[string]string) stream.StoredTopic {
+	stored := stream.StoredTopic{Inherited: inherited, Declaration: stream.Declaration{
+		Name: t.Name().String(), Partitions: int(t.Partitions()), Replicas: int(t.Replicas()), Config: t.Config(),
+	}}
+	// A topic copies its timestamp type when it is made, so one that differs is its own.
+	if t.TimestampType() != t.Stream.Settings.DefaultTimestampType {
+		if stored.Config == nil {
+			stored.Config = map[string]string{}
+		}
+		stored.Config[stream.ConfigTimestampType] = string(t.TimestampType())
+	}
+	for _, log := range t.Logs() {
+		extent := log.Extent()
+		stored.Messages += extent.High - extent.Start
+	}
+	return stored
+}
+
+// Writer returns the client id behind one of a topic's messages, or "" if it has none.
+func (s *Session) Writer(topic string) (string, error) {
+	var written []int32
+	err := s.core.view(func(st *state) error {
+		t, err := s.topic(st, topic, needConsume)
+		if written = nil; err == nil {
+			for index := range t.Logs() {
+				written = append(written, index)
+			}
+		}
+		return err
+	})
+	for _, index := range slices.Sorted(slices.Values(written)) {
+		batches, _, err := s.Read(PartitionRef{Topic: topic, Partition: index}, 0, 0, false)
+		if err != nil {
+			return "", err
+		}
+		if len(batches) > 0 && batches[0].ClientID != "" {
+			return batches[0].ClientID, nil
+		}
+	}
+	return "", err
+}
+
+// Declare creates or changes streams and topics as one journal entry. If it
+// refuses any of them, it changes nothing.
+func (s *Session) Declare(changes stream.Changes) error {
+	// A longer retention must not bring back what the shorter one has expired.
+	if err := s.core.expire(allTopics); err != nil {
+		return err
+	}
+	return s.core.update(func(st *state) error {
+		streams, err := s.planDeclaredStreams(st, changes.Streams)
+		if err != nil {
+			return err
+		}
+		topics := make([]*catalog.Topic, len(changes.Topics))
+		planned := map[stream.Topic]bool{}
+		for i, d := range changes.Topics {
+			if topics[i], err = s.planDeclaredTopic(st, streams, d); err != nil {
+				return err
+			}
+			if planned[topics[i].Name()] {
+				return stream.Errorf(stream.ErrInvalid, "topic %s is declared twice", topics[i].Name())
+			}
+			planned[topics[i].Name()] = true
+		}
+		for _, path := range slices.Sorted(maps.Keys(streams)) {
+			if d := streams[path]; d.isNew {
+				s.putStream(st, d.target)
+			} else {
+				st.catalog.PutStream(d.target, d.settings)
+			}
+		}
+		for _, t := range topics {
+			st.catalog.PutTopic(t)
+		}
+		return nil
+	})
+}
+
+// declaredStream is a stream with the settings that it is about to have.
+type declaredStream struct {
+	target   *catalog.Stream
+	settings stream.Settings
+	isNew    bool
+}
+
+func (s *Session) planDeclaredStreams(st *state, declarations []stream.PathDeclaration) (map[stream.Path]declaredStream, error) {
+	streams := map[stream.Path]declaredStream{}
+	for _, d := range declarations {
+		var planned declaredStream
+		var err error
+		switch planned.target, err = s.stream(st, d.Path, needAdmin); {
+		case err == nil:
+			planned.settings, err = planned.target.Settings.Edit(d.Options)
+		case errors.Is(err, stream.ErrStreamNotFound):
+			if planned.target, err = s.planStream(st, d.Path, d.Options); err == nil {
+				planned.settings, planned.isNew = planned.target.Settings, true
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		if _, twice := streams[planned.target.Path]; twice {
+			return nil, stream.Errorf(stream.ErrInvalid, "stream %s is declared twice", planned.target.Path)
+		}
+		streams[planned.target.Path] = planned
+	}
+	for path := range streams {
+		for dir := path.Dir(); dir != "/"; dir = dir.Dir() {
+			if _, taken := streams[dir]; taken {
+				return nil, stream.Invalidf(stream.FieldPath, "stream %s cannot lie inside stream %s", path, dir)
+			}
+		}
+	}
+	return streams, nil
+}
+
+func (s *Session) planDeclaredTopic(st *state, streams map[stream.Path]declaredStream, d stream.Declaration) (*catalog.Topic, error) {
+	name, err := s.resolver(st).Topic(d.Name)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever makes a stream may furnish it, whatever permissions it ends up with.
+	home, declared := streams[name.Stream]
+	if !home.isNew {
+		if home.target, err = s.streamAt(st, name.Stream, needTopic); err != nil {
+			return nil, err
+		}
+	}
+	change := catalog.Declared(d)
+	if existing, err := home.target.Topic(name.Name); err == nil {
+		return existing.PlanEdit(change)
+	}
+	if declared {
+		change.Partitions, change.TimestampType = cmp.Or(change.Partitions, &home.settings.DefaultPartitions), home.settings.DefaultTimestampType
+	}
+	return home.target.PlanTopic(name.Name, s.User, change)
+}

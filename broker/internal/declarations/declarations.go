@@ -1,0 +1,61 @@
+// Package declarations serves the catalog over HTTP, for topics as code.
+package declarations
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// maxBody leaves room for what a document's references and aliases expand to.
+const maxBody = 4 * stream.MaxDocument
+
+// Mount adds the routes to mux. Each runs as the session that session returns
+// for its request.
+//
+//	GET   /api/catalog                    a [stream.Catalog]
+//	PATCH /api/catalog                    applies a [stream.Changes] atomically
+//	GET   /api/catalog/writer?topic=NAME  a client id that wrote to the topic
+func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
+	mux.HandleFunc("GET /api/catalog", func(w http.ResponseWriter, r *http.Request) {
+		catalog, err := session(r).Catalog()
+		respond(w, catalog, err)
+	})
+	mux.HandleFunc("PATCH /api/catalog", func(w http.ResponseWriter, r *http.Request) {
+		var changes stream.Changes
+		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&changes); err != nil {
+			respond(w, nil, stream.Errorf(stream.ErrInvalid, "reading the changes: %v", err))
+			return
+		}
+		respond(w, struct{}{}, session(r).Declare(changes))
+	})
+	mux.HandleFunc("GET /api/catalog/writer", func(w http.ResponseWriter, r *http.Request) {
+		writer, err := session(r).Writer(r.URL.Query().Get("topic"))
+		respond(w, writer, err)
+	})
+}
+
+func respond(w http.ResponseWriter, body any, err error) {
+	status := http.StatusOK
+	if err != nil {
+		refusal, ok := errors.AsType[*stream.Error](err)
+		if !ok {
+			refusal = stream.Errorf(stream.ErrUnavailable, "%v", err)
+		}
+		switch body, status = refusal, http.StatusBadRequest; refusal.Kind {
+		case stream.ErrDenied:
+			status = http.StatusForbidden
+		case stream.ErrUnavailable:
+			status = http.StatusServiceUnavailable
+		}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // It fails only if the caller has gone.
+}

@@ -1,0 +1,165 @@
+package declare
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/stream/asyncapi"
+	"github.com/rivulet-streams/rivulet/stream/plan"
+)
+
+// maxScanned is how many of a topic's newest messages are read for their keys.
+const maxScanned = 2_000_000
+
+// Options say how far [Target.Apply] may go.
+type Options struct {
+	// DryRun only plans.
+	DryRun bool
+	// Yes allows changes that drop stored messages.
+	Yes bool
+	// MaxReplicas, unless 0, lowers replicas and min.insync.replicas to it.
+	MaxReplicas int
+}
+
+// Result is a plan and what became of it.
+type Result struct {
+	plan.Plan
+	Notes []asyncapi.Note `json:"notes"`
+	// Applied means that the broker now matches the plan.
+	Applied bool `json:"applied"`
+}
+
+// Request gathers what documents declare, and their notes.
+func Request(documents ...asyncapi.Document) (plan.Request, []asyncapi.Note) {
+	var want plan.Request
+	notes := []asyncapi.Note{}
+	for _, document := range documents {
+		want.Streams, notes = append(want.Streams, document.Streams...), append(notes, document.Notes...)
+		for _, t := range document.Topics {
+			want.Topics = append(want.Topics, plan.Topic{Declaration: t.Declaration, Source: t.At.String()})
+		}
+	}
+	return want, notes
+}
+
+// ApplyFile applies a document to Rivulet and prints the plan. It refuses to
+// drop messages, since nobody is there to agree.
+func ApplyFile(ctx context.Context, config client.Config, path string, o asyncapi.Options, out io.Writer) error {
+	document, err := asyncapi.ReadFile(path, o)
+	if err != nil {
+		return err
+	}
+	t, err := Open(config)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	want, notes := Request(document)
+	result, err := t.Apply(ctx, want, Options{})
+	result.Notes = notes
+	result.Print(out)
+	return err
+}
+
+// Apply plans a request and carries it out. If it refuses any part, it changes
+// nothing, and returns the plan with the error.
+func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Result, error) {
+	want = capReplicas(want, o.MaxReplicas)
+	have, err := t.Catalog(ctx, named(want))
+	if err != nil {
+		return Result{}, err
+	}
+	r := Result{Plan: plan.Make(have, want), Notes: []asyncapi.Note{}}
+	if t.IsKafka() && len(r.Refusals()) == 0 {
+		if err := t.rehearse(ctx, &r.Plan); err != nil {
+			return r, err
+		}
+	}
+	for i := range r.Topics {
+		if step := &r.Topics[i]; step.Grows {
+			if step.Keys, err = t.countKeys(ctx, step.Declaration); err != nil {
+				step.Advise("keys may move to other partitions and so lose their order; they could not be counted: %v", err)
+			}
+		}
+	}
+	switch refusals := r.Refusals(); {
+	case len(refusals) > 0:
+		return r, stream.Errorf(stream.ErrInvalid, "nothing was changed:\n%s", strings.Join(refusals, "\n"))
+	case o.DryRun:
+		return r, nil
+	case r.Drops() && !o.Yes:
+		return r, stream.Errorf(stream.ErrInvalid, "nothing was changed: the plan would drop stored messages, which needs --yes")
+	case !r.Changes():
+	case t.IsKafka():
+		if err := t.commitToKafka(ctx, r.Plan); err != nil {
+			return r, err
+		}
+		t.settle(ctx, want)
+	default:
+		if err := t.commitToRivulet(ctx, r.Plan); err != nil {
+			return r, err
+		}
+	}
+	r.Applied = true
+	return r, nil
+}
+
+func named(want plan.Request) func(string) bool {
+	names := map[string]bool{}
+	for _, t := range want.Topics {
+		names[t.Name] = true
+	}
+	return func(name string) bool { return names[name] }
+}
+
+// capReplicas leaves alone a topic that asks for more replicas in sync than
+// it has, so that a small cluster does not hide the mistake.
+func capReplicas(want plan.Request, most int) plan.Request {
+	if most == 0 {
+		return want
+	}
+	want.Topics = slices.Clone(want.Topics)
+	for i := range want.Topics {
+		t := &want.Topics[i]
+		inSync, _ := strconv.Atoi(t.Config[stream.ConfigMinInSyncReplicas])
+		if t.Replicas != 0 && inSync > t.Replicas {
+			continue
+		}
+		if t.Replicas = min(t.Replicas, most); inSync > most {
+			t.Config = maps.Clone(t.Config)
+			t.Config[stream.ConfigMinInSyncReplicas] = strconv.Itoa(most)
+		}
+	}
+	return want
+}
+
+func (t *Target) countKeys(ctx context.Context, grown stream.Declaration) (*plan.KeyMoves, error) {
+	all, err := t.Spans(ctx, grown.Name)
+	if err != nil {
+		return nil, err
+	}
+	var total int64
+	for _, span := range all[grown.Name] {
+		total += span.End - span.Start
+	}
+	spans := map[int32]Span{}
+	for partition, span := range all[grown.Name] {
+		if total > maxScanned {
+			span.Start = span.End - int64(float64(span.End-span.Start)/float64(total)*maxScanned)
+		}
+		spans[int32(partition)] = span
+	}
+	counter := plan.NewKeyCounter(len(spans), grown.Partitions)
+	if err := t.Scan(ctx, grown.Name, spans, func(r client.Record) { counter.Add(r.Key, r.Partition) }); err != nil {
+		return nil, err
+	}
+	moves := counter.Moves()
+	moves.Sampled = total > maxScanned
+	return &moves, nil
+}

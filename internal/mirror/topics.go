@@ -1,0 +1,126 @@
+package mirror
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/internal/declare"
+	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/stream/plan"
+)
+
+// prepare picks the topics, creates the missing copies and finds where to resume.
+func (m *mirror) prepare(ctx context.Context) error {
+	sources, err := m.pick(ctx)
+	if err != nil {
+		return err
+	}
+	origins := map[string]string{}
+	for _, source := range sources {
+		_, name := stream.Split(source.Name)
+		if other, taken := origins[name]; taken {
+			return stream.Errorf(stream.ErrInvalid, "%s and %s would both be copied to %s", other, source.Name, name)
+		}
+		origins[name] = source.Name
+	}
+	have, err := m.to.Catalog(ctx, func(name string) bool { return origins[name] != "" })
+	if err != nil {
+		return err
+	}
+	stored := map[string]stream.StoredTopic{}
+	for _, t := range have.Topics {
+		stored[t.Name] = t
+	}
+	var missing plan.Request
+	for _, source := range sources {
+		_, bare := stream.Split(source.Name)
+		name, err := have.FullName(bare, m.Stream)
+		if err != nil {
+			return err
+		}
+		t := &topic{Copied: Copied{From: source.Name, To: name}}
+		m.topics, m.bySource[source.Name] = append(m.topics, t), t
+		if destination, exists := stored[name]; !exists {
+			missing.Topics = append(missing.Topics, plan.Topic{Declaration: stream.Declaration{Name: name, Partitions: source.Partitions, Config: copySettings(source)}})
+		} else if err := m.checkFit(source, destination); err != nil {
+			return err
+		}
+	}
+	if _, err := m.to.Apply(ctx, missing, declare.Options{}); err != nil {
+		return err
+	}
+	for _, t := range missing.Topics {
+		m.Notify(fmt.Sprintf("created %s (partitions=%d)", t.Name, t.Partitions))
+	}
+	return m.resume(ctx)
+}
+
+// pick returns the source's topics that the names and globs stand for.
+func (m *mirror) pick(ctx context.Context) ([]stream.StoredTopic, error) {
+	have, err := m.from.Catalog(ctx, func(name string) bool {
+		return slices.ContainsFunc(m.Topics, func(glob string) bool {
+			matched, _ := path.Match(glob, name)
+			return matched
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	picked := map[string]stream.StoredTopic{}
+	for _, written := range m.Topics {
+		home, glob := stream.Split(written)
+		if home == "" {
+			home = m.Stream
+		}
+		found := false
+		for _, t := range have.Topics {
+			_, bare := stream.Split(t.Name)
+			if matched, err := path.Match(glob, bare); err != nil {
+				return nil, stream.Errorf(stream.ErrInvalid, "%q: %v", written, err)
+			} else if !matched {
+				continue
+			}
+			if name, err := have.FullName(bare, home); err != nil {
+				return nil, err
+			} else if name == t.Name {
+				picked[name], found = t, true
+			}
+		}
+		if !found {
+			return nil, stream.Errorf(stream.ErrTopicNotFound, "the source has no topic that matches %q", written)
+		}
+	}
+	return slices.SortedFunc(maps.Values(picked), func(a, b stream.StoredTopic) int { return strings.Compare(a.Name, b.Name) }), nil
+}
+
+// copySettings returns the settings that make a copy keep what its source
+// keeps. Replication and storage are the destination's own business.
+func copySettings(source stream.StoredTopic) map[string]string {
+	settings := map[string]string{stream.ConfigTimestampType: string(stream.CreateTime)}
+	portable := source.Portable()
+	for _, setting := range []string{stream.ConfigRetentionBytes, stream.ConfigMinCompactionLag, stream.ConfigDeleteRetention, stream.ConfigMaxMessageBytes} {
+		if value, ok := portable[setting]; ok {
+			settings[setting] = value
+		}
+	}
+	for _, setting := range []string{stream.ConfigCleanupPolicy, stream.ConfigRetention} {
+		settings[setting] = source.Setting(setting)
+	}
+	return settings
+}
+
+func (m *mirror) checkFit(source, destination stream.StoredTopic) error {
+	switch {
+	case destination.Partitions < source.Partitions:
+		return stream.Errorf(stream.ErrInvalid, "%s has %d partitions and %s only %d: add partitions to it first", source.Name, source.Partitions, destination.Name, destination.Partitions)
+	case destination.Setting(stream.ConfigTimestampType) == string(stream.LogAppendTime):
+		return stream.Errorf(stream.ErrInvalid, "%s would overwrite the timestamps: set its message.timestamp.type to CreateTime first", destination.Name)
+	case destination.Partitions > source.Partitions:
+		m.Notify(fmt.Sprintf("warning: %s has %d partitions, not %d: producers there will place keys differently from the copies", destination.Name, destination.Partitions, source.Partitions))
+	}
+	return nil
+}

@@ -78,9 +78,10 @@ func (c *Coordinator) Parts(id string) iter.Seq[Part] {
 }
 
 // Init gives an id to a new producer, which it returns, fencing the last one and
-// aborting its transaction. A producer that is recovering from an error passes
-// what it was, and is refused if it has been fenced since; others pass [Nobody].
-func (c *Coordinator) Init(l Ledger, now time.Time, id string, was Producer, timeout time.Duration) (Producer, error) {
+// aborting its transaction. A caller that is recovering from an error names the
+// producer it was, and is refused if it has been fenced since; others name [Nobody].
+func (c *Coordinator) Init(l Ledger, now time.Time, caller Caller, timeout time.Duration) (Producer, error) {
+	id, was := caller.ID, caller.Producer
 	if err := checkID(id); err != nil {
 		return Nobody(), err
 	}
@@ -92,13 +93,18 @@ func (c *Coordinator) Init(l Ledger, now time.Time, id string, was Producer, tim
 	switch {
 	case t == nil:
 		t = &transaction{id: id, Status: Status{Producer: Producer{ID: l.NewProducerID()}, Previous: Nobody()}}
+	case t.User != caller.User && t.State == Ongoing:
+		return Nobody(), fmt.Errorf("%w: user %s has a transaction open as %q", kerr.ConcurrentTransactions, t.User, id)
 	case was == Nobody():
 		if t.State == Ongoing {
 			c.finish(l, t, false, Version2)
 		}
-		// A second new epoch, so that the fenced producer's EndTxn cannot pass for a retry.
+		// After an abort this is a second new epoch, so that the fenced
+		// producer's End cannot pass for a repeat.
 		t.advance(l)
 		t.Previous = Nobody()
+	case t.User != caller.User:
+		return Nobody(), t.fenced(was)
 	case was == t.Producer && t.State == Ongoing:
 		c.finish(l, t, false, Version2)
 	case was == t.Producer:
@@ -106,7 +112,7 @@ func (c *Coordinator) Init(l Ledger, now time.Time, id string, was Producer, tim
 	case was != t.Previous || t.State == Ongoing:
 		return Nobody(), t.fenced(was)
 	}
-	t.State, t.Timeout, t.Started = Empty, timeout, time.Time{}
+	t.User, t.State, t.Timeout, t.Started = caller.User, Empty, timeout, time.Time{}
 	c.save(l, now, t)
 	return t.Producer, nil
 }
@@ -141,12 +147,26 @@ func (c *Coordinator) End(l Ledger, now time.Time, caller Caller, commit bool) (
 func (c *Coordinator) AbortOverdue(l Ledger, now time.Time) (ids []string) {
 	for id, t := range c.open {
 		if now.Sub(t.Started) > t.Timeout {
-			c.finish(l, t, false, Version2)
-			c.save(l, now, t)
+			c.abort(l, now, t)
 			ids = append(ids, id)
 		}
 	}
 	return ids
+}
+
+// AbortProducer aborts the producer's transaction, if it has one open, as a
+// timeout would.
+func (c *Coordinator) AbortProducer(l Ledger, now time.Time, producer Producer) {
+	for _, t := range c.open {
+		if t.Producer == producer {
+			c.abort(l, now, t)
+		}
+	}
+}
+
+func (c *Coordinator) abort(l Ledger, now time.Time, t *transaction) {
+	c.finish(l, t, false, Version2)
+	c.save(l, now, t)
 }
 
 // ForgetIdle drops the ids that have gone unused for [IdleExpiry].
@@ -222,6 +242,8 @@ func (c *Coordinator) find(caller Caller) (*transaction, error) {
 		return nil, fmt.Errorf("%w: transactional id %q does not belong to producer %d", kerr.InvalidProducerIDMapping, caller.ID, caller.Producer.ID)
 	case t.Producer.Epoch != caller.Producer.Epoch:
 		return nil, t.fenced(caller.Producer)
+	case t.User != caller.User:
+		return nil, fmt.Errorf("%w: %q is in use by user %s, not %s", kerr.TransactionalIDAuthorizationFailed, t.id, t.User, caller.User)
 	}
 	return t, nil
 }

@@ -69,10 +69,14 @@ type Caller struct {
 	ID       string // the transactional id
 	Producer Producer
 	Protocol Protocol
+	User string
 }
 
 // Status is what is known of a transactional id, apart from its parts.
 type Status struct {
+	// User is whom Producer belongs to. Anyone can look a Producer up, so it
+	// proves nothing by itself.
+	User string
 	Producer Producer
 	// Previous is what Producer replaced, if that may still be the same process:
 	// one that missed a reply, or whose transaction timed out. Otherwise it is [Nobody].
@@ -111,6 +115,8 @@ type Position struct {
 	Offset      int64
 	LeaderEpoch int32
 	Metadata    string
+	// Spelling is the topic's name as the group wrote it.
+	Spelling string
 }
 
 // Pending is the value of a [Cursor] part. Other parts have the zero value.

@@ -100,7 +100,7 @@ func (w *world) start(id string, protocol txn.Protocol) txn.Caller {
 
 func (w *world) reinit(caller txn.Caller, want error) txn.Caller {
 	w.Helper()
-	producer, err := w.coordinator().Init(w, w.now, caller.ID, caller.Producer, time.Minute)
+	producer, err := w.coordinator().Init(w, w.now, caller, time.Minute)
 	w.expect(err, want)
 	caller.Producer = producer
 	return caller
@@ -211,7 +211,7 @@ func TestProducerRecovers(t *testing.T) {
 func TestBadRequests(t *testing.T) {
 	inEachWorld(t, func(w *world) {
 		for _, timeout := range []time.Duration{0, -1, txn.MaxTimeout + 1} {
-			_, err := w.coordinator().Init(w, w.now, "a", txn.Nobody(), timeout)
+			_, err := w.coordinator().Init(w, w.now, txn.Caller{ID: "a", Producer: txn.Nobody()}, timeout)
 			w.expect(err, kerr.InvalidTransactionTimeout)
 		}
 		w.reinit(txn.Caller{Producer: txn.Nobody()}, kerr.InvalidRequest)
@@ -222,6 +222,23 @@ func TestBadRequests(t *testing.T) {
 		w.reinit(b, kerr.ProducerFenced)
 		w.end(a, false, nil)
 		w.end(txn.Caller{ID: "a", Producer: txn.Nobody(), Protocol: txn.Version2}, false, kerr.InvalidProducerIDMapping)
+	})
+}
+
+func TestAnotherUserCannotDisturbATransaction(t *testing.T) {
+	inEachWorld(t, func(w *world) {
+		owner := w.start("a", txn.Version2)
+		w.expect(w.add(owner, first), nil)
+		impostor := owner
+		impostor.User = "other"
+		w.end(impostor, true, kerr.TransactionalIDAuthorizationFailed)
+		w.expect(w.add(impostor, second), kerr.TransactionalIDAuthorizationFailed)
+		impostor.Producer = txn.Nobody()
+		w.reinit(impostor, kerr.ConcurrentTransactions)
+
+		owner = w.end(owner, true, nil)
+		w.expect(w.add(w.reinit(impostor, nil), first), nil)
+		w.expect(w.add(owner, first), kerr.ProducerFenced)
 	})
 }
 

@@ -156,12 +156,17 @@ func (c *Coordinator) AbortOverdue(l Ledger, now time.Time) (ids []string) {
 
 // AbortProducer aborts the producer's transaction, if it has one open, as a
 // timeout would.
-func (c *Coordinator) AbortProducer(l Ledger, now time.Time, producer Producer) {
+func (c *Coordinator) AbortProducer(l Ledger, now time.Time, producer Producer) error {
 	for _, t := range c.open {
-		if t.Producer == producer {
-			c.abort(l, now, t)
+		if t.Producer.ID != producer.ID {
+			continue
 		}
+		if t.Producer != producer {
+			return Recode(t.fenced(producer), kerr.InvalidProducerEpoch)
+		}
+		c.abort(l, now, t)
 	}
+	return nil
 }
 
 func (c *Coordinator) abort(l Ledger, now time.Time, t *transaction) {

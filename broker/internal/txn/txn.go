@@ -69,14 +69,14 @@ type Caller struct {
 	ID       string // the transactional id
 	Producer Producer
 	Protocol Protocol
-	User string
+	User     string
 }
 
 // Status is what is known of a transactional id, apart from its parts.
 type Status struct {
 	// User is whom Producer belongs to. Anyone can look a Producer up, so it
 	// proves nothing by itself.
-	User string
+	User     string
 	Producer Producer
 	// Previous is what Producer replaced, if that may still be the same process:
 	// one that missed a reply, or whose transaction timed out. Otherwise it is [Nobody].

@@ -3,8 +3,7 @@ package stream
 // KafkaTopic describes a topic that is reached by its plain name.
 type KafkaTopic struct {
 	Name string
-	// Owner is whoever made it with "maprcli kafkatopic create", or else the
-	// owner of its stream.
+	// Owner is who created it.
 	Owner       string
 	Partitions  int
 	TTL         Seconds
@@ -15,8 +14,8 @@ type KafkaTopic struct {
 }
 
 // KafkaTopicOptions choose a [KafkaTopic]'s settings. What is left nil or empty
-// keeps its value on an edit. On creation, the defaults are MapR's: one
-// partition, a week and no compression.
+// keeps its value on an edit. On creation, the defaults are one partition, the
+// stream's TTL and no compression.
 type KafkaTopicOptions struct {
 	Partitions *int
 	TTL        *Seconds

@@ -27,10 +27,10 @@ func TestMain(m *testing.M) {
 func (w *world) readers(members []*modernClient) map[group.Partition]*modernClient {
 	readers := map[group.Partition]*modernClient{}
 	for _, c := range members {
-		for name, indexes := range c.request.Owned {
-			topic, _ := w.topics.Resolve(name)
+		for name, indexes := range c.reading {
+			spelling, _ := w.topics.Resolve(name)
 			for _, index := range indexes {
-				p := group.Partition{Topic: topic, Index: index}
+				p := group.Partition{Topic: spelling.Topic, Index: index}
 				if readers[p] != nil {
 					w.t.Fatalf("%v is read by %s and by %s", p, readers[p].request.MemberID, c.request.MemberID)
 				}
@@ -42,7 +42,7 @@ func (w *world) readers(members []*modernClient) map[group.Partition]*modernClie
 }
 
 func (c *modernClient) load() (n int) {
-	for _, indexes := range c.request.Owned {
+	for _, indexes := range c.reading {
 		n += len(indexes)
 	}
 	return n

@@ -20,13 +20,21 @@ type Client struct {
 type Catalog interface {
 	// Revision changes whenever a stream or topic does.
 	Revision() uint64
-	// Resolve returns the topic that a name stands for, even if it does not exist.
-	Resolve(name string) (stream.Topic, error)
+	// Resolve returns what a name stands for, even if that topic does not exist.
+	Resolve(name string) (Spelling, error)
 	// Partitions counts a topic's partitions, provisional ones too. It is 0 for
 	// a topic that is missing or that the member may not read.
 	Partitions(topic stream.Topic) int32
 	// Names lists each topic once.
 	Names() []string
+}
+
+// Spelling is a topic under one of its names.
+type Spelling struct {
+	Topic stream.Topic
+	Name  string
+	// ID stands for the name in the modern protocol.
+	ID [16]byte
 }
 
 // Partition is one partition of a topic, however that was spelled.
@@ -37,44 +45,45 @@ type Partition struct {
 
 // Share is the part of one topic that a member reads.
 type Share struct {
-	Topic stream.Topic
-	// Name is the topic as the member spells it.
-	Name       string
+	// Spelling is the member's own.
+	Spelling
 	Partitions []int32
 }
 
 // slot is a partition under one member's spelling. To a client two spellings
 // are two topics, so it must give up one slot before it gets the other.
 type slot struct {
-	Partition
-	name string
+	Spelling
+	index int32
 }
+
+func (s slot) partition() Partition { return Partition{s.Topic, s.index} }
 
 // shares gathers slots by topic, in order.
 func shares(slots []slot) []Share {
 	slices.SortFunc(slots, func(a, b slot) int {
-		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.Index, b.Index))
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.index, b.index))
 	})
 	gathered := []Share{}
 	for i, s := range slots {
-		if i == 0 || s.name != slots[i-1].name {
-			gathered = append(gathered, Share{Topic: s.Topic, Name: s.name})
+		if i == 0 || s.Name != slots[i-1].Name {
+			gathered = append(gathered, Share{Spelling: s.Spelling})
 		}
 		last := &gathered[len(gathered)-1]
-		last.Partitions = append(last.Partitions, s.Index)
+		last.Partitions = append(last.Partitions, s.index)
 	}
 	return gathered
 }
 
 // resolveSlots returns the slots of one named topic, or none if the name is illegal.
 func resolveSlots(catalog Catalog, name string, indexes []int32) []slot {
-	topic, err := catalog.Resolve(name)
+	spelling, err := catalog.Resolve(name)
 	if err != nil {
 		return nil
 	}
 	slots := make([]slot, len(indexes))
 	for i, index := range indexes {
-		slots[i] = slot{Partition{topic, index}, name}
+		slots[i] = slot{spelling, index}
 	}
 	return slots
 }

@@ -20,26 +20,26 @@ func (g *classic) keepOneSpelling() {
 		var struck slot
 		kept := slices.DeleteFunc(dealt, func(s slot) bool {
 			if _, chosen := g.spellings[s.Topic]; !chosen {
-				g.spellings[s.Topic] = s.name
+				g.spellings[s.Topic] = s.Name
 			}
-			if s.name != g.spellings[s.Topic] {
+			if s.Name != g.spellings[s.Topic] {
 				struck = s
 				return true
 			}
 			// Whoever holds it under a losing name now gives it up and joins
 			// again, so the next generation can assign it.
-			name, isHeld := held[s.Partition]
-			return isHeld && name != s.name
+			name, isHeld := held[s.partition()]
+			return isHeld && name != s.Name
 		})
 		for _, s := range kept {
-			assigned[s.Partition] = true
+			assigned[s.partition()] = true
 		}
 		if len(kept) < len(dealt) {
 			m.assignment = m.encodeAssignment(shares(kept), assignment.UserData)
 		}
-		if struck.name != "" {
+		if struck.Name != "" {
 			g.coordinator.config.Logger.Warn("a group spells one topic in two ways, and only one is assigned; use the same name in every member",
-				"group", g.id, "client", m.client.ID, "ignored", struck.name, "assigned", g.spellings[struck.Topic])
+				"group", g.id, "client", m.client.ID, "ignored", struck.Name, "assigned", g.spellings[struck.Topic])
 		}
 	}
 	for p := range held {
@@ -61,10 +61,10 @@ func (g *classic) reviewSubscriptions(members []*member) map[Partition]string {
 	for _, m := range members {
 		subscription, _ := readSubscription(m.metadata(g.protocol))
 		for _, name := range subscription.Topics {
-			if topic, err := m.client.Catalog.Resolve(name); err == nil {
-				subscribed[topic] = true
-				if g.spellings[topic] == name {
-					inUse[topic] = name
+			if s, err := m.client.Catalog.Resolve(name); err == nil {
+				subscribed[s.Topic] = true
+				if g.spellings[s.Topic] == name {
+					inUse[s.Topic] = name
 				}
 			}
 		}
@@ -76,7 +76,7 @@ func (g *classic) reviewSubscriptions(members []*member) map[Partition]string {
 	held := map[Partition]string{}
 	for _, s := range owned {
 		if subscribed[s.Topic] {
-			held[s.Partition] = s.name
+			held[s.partition()] = s.Name
 		}
 	}
 	return held

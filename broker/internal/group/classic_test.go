@@ -34,7 +34,7 @@ func TestClassicRebalance(t *testing.T) {
 		a.sync(deal{a: {"t": {0, 1}}, b: {"t": {2, 3}}}).ends(nil)
 		syncing.ends(nil)
 		w.equal(b.assigned(), "map[t:[2 3]]")
-		w.equal(w.wantGroup(group.Stable, 2).Members[1].Assigned, "[{/default:t t [2 3]}]")
+		w.equal(spell(w.wantGroup(group.Stable, 2).Members[1].Assigned), "map[t:[2 3]]")
 		w.want(w.commit(stale), kerr.IllegalGeneration)
 
 		w.want(w.leave(a.request.Member), nil)
@@ -244,9 +244,9 @@ func TestOneSpellingWinsInAClassicGroup(t *testing.T) {
 		w.equal([]any{a.assigned(), b.assigned()}, "[map[] map[/default:t:[0 1 2 3]]]")
 
 		// The winner changes its spelling while it still reads under the old one.
-		w.form(deal{a: {"t": {0, 1}}, b: {"t": {2, 3}}}, a, b.subscribe(group.Owned{full: {0, 1, 2}}, "t"))
+		w.form(deal{a: {"t": {0, 1}}, b: {"t": {2, 3}}}, a, b.subscribe(reading{full: {0, 1, 2}}, "t"))
 		w.equal([]any{a.assigned(), b.assigned()}, "[map[] map[t:[3]]]")
-		w.form(deal{a: {"t": {0, 1}}, b: {"t": {2, 3}}}, a, b.subscribe(group.Owned{"t": {3}}, "t"))
+		w.form(deal{a: {"t": {0, 1}}, b: {"t": {2, 3}}}, a, b.subscribe(reading{"t": {3}}, "t"))
 		w.equal([]any{a.assigned(), b.assigned()}, "[map[t:[0 1]] map[t:[2 3]]]")
 	})
 }

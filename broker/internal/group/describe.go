@@ -38,6 +38,9 @@ type Summary struct {
 	ProtocolType string
 }
 
+// Dormant summarises a group of which only cursors are left.
+func Dormant(id string) Summary { return Summary{ID: id, Kind: Classic, State: Empty} }
+
 // Description is a group at one moment. Its byte slices must not be changed.
 type Description struct {
 	Summary
@@ -57,11 +60,9 @@ type Member struct {
 	// Kind is the protocol that the member speaks.
 	Kind  Kind
 	Epoch int32
-	// Names and Pattern are the subscription as written, and Topics what it
-	// stands for, whether or not those exist.
+	// Names and Pattern are the subscription as written.
 	Names   []string
 	Pattern string
-	Topics  []stream.Topic
 	// Assigned is what it may be reading, and Target what a modern group
 	// means it to read.
 	Assigned, Target []Share
@@ -82,7 +83,7 @@ func (c *Coordinator) List() []Summary {
 }
 
 // Describe returns a group, and whether it is known. An unknown one is
-// described as an empty classic group, which it is if it has cursors.
+// described as [Dormant].
 func (c *Coordinator) Describe(id string) (Description, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,11 +93,43 @@ func (c *Coordinator) Describe(id string) (Description, bool) {
 func (c *Coordinator) describe(id string) (Description, bool) {
 	g := c.groups[id]
 	if g == nil {
-		return Description{Summary: Summary{ID: id, Kind: Classic, State: Empty}}, false
+		return Description{Summary: Dormant(id)}, false
 	}
 	d := Description{Summary: g.summary(), Epoch: g.epoch}
 	g.rules.describe(&d)
 	return d, true
+}
+
+// Topics returns the topics that a group's members subscribe to, whether or
+// not those exist.
+func (c *Coordinator) Topics(id string) map[stream.Topic]bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.subscribed(id)
+}
+
+func (c *Coordinator) subscribed(id string) map[stream.Topic]bool {
+	topics := map[stream.Topic]bool{}
+	g := c.groups[id]
+	if g == nil || g.protocolType != ConsumerProtocol {
+		return topics
+	}
+	for _, m := range g.members {
+		names := m.names
+		if m.speaksClassic() {
+			subscription, _ := readSubscription(m.protocols[0].Metadata)
+			names = subscription.Topics
+		}
+		for _, name := range names {
+			if s, err := m.client.Catalog.Resolve(name); err == nil {
+				topics[s.Topic] = true
+			}
+		}
+		for topic := range m.topics {
+			topics[topic] = true
+		}
+	}
+	return topics
 }
 
 func (g *group) kind() Kind {
@@ -118,11 +151,6 @@ func (g *classic) describe(d *Description) {
 			assignment, _ := readAssignment(m.assignment)
 			described.Names, described.Rack = subscription.Topics, valueOr(subscription.Rack, "")
 			described.Assigned = shares(m.slotsIn(assignment))
-			for _, name := range subscription.Topics {
-				if topic, err := m.client.Catalog.Resolve(name); err == nil {
-					described.Topics = append(described.Topics, topic)
-				}
-			}
 		}
 		d.Members = append(d.Members, described)
 	}
@@ -135,11 +163,6 @@ func (g *modern) describe(d *Description) {
 		described.Epoch, described.Rack = m.epoch, m.rack
 		described.Names, described.Pattern = slices.Clone(m.names), m.pattern
 		described.Assigned, described.Target = shares(m.heldSlots()), shares(m.targetSlots())
-		described.Topics = slices.Clone(m.missing)
-		for topic := range m.topics {
-			described.Topics = append(described.Topics, topic)
-		}
-		slices.SortFunc(described.Topics, compareTopics)
 		d.Members = append(d.Members, described)
 	}
 }

@@ -81,7 +81,7 @@ func (m *member) hasHeld(partitions []Partition, since int32) bool {
 	held := map[Partition]bool{}
 	for _, given := range []grants{m.assigned, m.revoking} {
 		for s, epoch := range given {
-			held[s.Partition] = epoch <= since
+			held[s.partition()] = epoch <= since
 		}
 	}
 	for _, p := range partitions {

@@ -44,7 +44,26 @@ func (c *catalog) Revision() uint64 {
 	return c.revision
 }
 
-func (c *catalog) Resolve(name string) (stream.Topic, error) { return stream.Resolver{}.Topic(name) }
+func (c *catalog) Resolve(name string) (group.Spelling, error) {
+	topic, err := stream.Resolver{}.Topic(name)
+	return group.Spelling{Topic: topic, Name: name, ID: idOf(name)}, err
+}
+
+func idOf(name string) (id [16]byte) {
+	copy(id[:], name)
+	return id
+}
+
+// reading lists partitions by topic name.
+type reading map[string][]int32
+
+func (r reading) owned() group.Owned {
+	owned := group.Owned{}
+	for name, indexes := range r {
+		owned[idOf(name)] = indexes
+	}
+	return owned
+}
 
 func (c *catalog) Partitions(t stream.Topic) int32 {
 	c.mu.Lock()
@@ -130,6 +149,14 @@ func (w *world) commit(who group.Committer, indexes ...int32) error {
 	return err
 }
 
+func spell(shares []group.Share) reading {
+	spelled := reading{}
+	for _, share := range shares {
+		spelled[share.Name] = share.Partitions
+	}
+	return spelled
+}
+
 // call is a request that may be parked.
 type call struct {
 	w    *world
@@ -177,7 +204,7 @@ func (w *world) classic(name string, topics ...string) *classicClient {
 	return c.subscribe(nil, topics...)
 }
 
-func (c *classicClient) subscribe(owned group.Owned, topics ...string) *classicClient {
+func (c *classicClient) subscribe(owned reading, topics ...string) *classicClient {
 	subscription := kmsg.ConsumerMemberMetadata{Version: 1, Topics: topics}
 	for name, indexes := range owned {
 		subscription.OwnedPartitions = append(subscription.OwnedPartitions, kmsg.ConsumerMemberMetadataOwnedPartition{Topic: name, Partitions: indexes})
@@ -212,7 +239,7 @@ func (c *classicClient) joinUntil(ctx context.Context) call {
 	})
 }
 
-type deal map[*classicClient]group.Owned
+type deal map[*classicClient]reading
 
 func (c *classicClient) sync(dealt deal) call {
 	assignments := map[string][]byte{}
@@ -234,11 +261,11 @@ func (c *classicClient) syncBytes(assignments map[string][]byte) call {
 	})
 }
 
-func (c *classicClient) assigned() group.Owned {
+func (c *classicClient) assigned() reading {
 	c.w.t.Helper()
 	var assignment kmsg.ConsumerMemberAssignment
 	c.w.want(assignment.ReadFrom(c.synced.Assignment), nil)
-	owned := group.Owned{}
+	owned := reading{}
 	for _, t := range assignment.Topics {
 		owned[t.Topic] = t.Partitions
 	}
@@ -285,6 +312,7 @@ type modernClient struct {
 	w       *world
 	request group.ReconcileRequest
 	answer  group.Reconciled
+	reading reading
 }
 
 func (w *world) modern(id string, topics ...string) *modernClient {
@@ -313,17 +341,15 @@ func (c *modernClient) beat() *modernClient {
 	c.w.want(err, nil)
 	c.request.Epoch, c.request.RebalanceTimeout = c.answer.Epoch, nil
 	if c.answer.Assignment != nil {
-		c.request.Owned = group.Owned{}
-		for _, share := range c.answer.Assignment {
-			c.request.Owned[share.Name] = share.Partitions
-		}
+		c.reading = spell(c.answer.Assignment)
+		c.request.Owned = c.reading.owned()
 	}
 	return c
 }
 
 func (c *modernClient) wantAt(epoch int32, assignment string) {
 	c.w.t.Helper()
-	c.w.equal(fmt.Sprint(c.request.Epoch, " ", strings.TrimPrefix(fmt.Sprint(c.request.Owned), "map")), fmt.Sprint(epoch, " ", assignment))
+	c.w.equal(fmt.Sprint(c.request.Epoch, " ", strings.TrimPrefix(fmt.Sprint(c.reading), "map")), fmt.Sprint(epoch, " ", assignment))
 }
 
 func (c *modernClient) committer(epoch int32) group.Committer {

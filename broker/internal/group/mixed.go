@@ -28,8 +28,8 @@ func (g *classic) upgrade() (*modern, error) {
 		m.names = slices.Compact(slices.Sorted(slices.Values(subscription.Topics)))
 		m.resolution = m.resolve(m.client.Catalog)
 		for _, s := range m.slotsIn(assignment) {
-			m.assigned[s], upgraded.owners[s.Partition] = g.epoch, m
-			m.target = append(m.target, s.Partition)
+			m.assigned[s], upgraded.owners[s.partition()] = g.epoch, m
+			m.target = append(m.target, s.partition())
 		}
 		g.reweigh(m)
 		g.keepAlive(m)
@@ -103,7 +103,9 @@ func (g *modern) join(r JoinRequest, reply parked[Joined]) error {
 	g.retarget()
 	owned := Owned{}
 	for _, t := range subscription.OwnedPartitions {
-		owned[t.Topic] = append(owned[t.Topic], t.Partitions...)
+		if s, err := r.Client.Catalog.Resolve(t.Topic); err == nil {
+			owned[s.ID] = append(owned[s.ID], t.Partitions...)
+		}
 	}
 	g.reconcile(m, owned)
 	g.setDeadline(m, "it did not ask for its assignment within its rebalance timeout")

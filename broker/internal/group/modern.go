@@ -137,8 +137,8 @@ func (g *modern) dismiss(m *member) {
 
 func (g *modern) release(m *member, given grants) {
 	for s := range given {
-		if g.owners[s.Partition] == m {
-			delete(g.owners, s.Partition)
+		if g.owners[s.partition()] == m {
+			delete(g.owners, s.partition())
 		}
 	}
 }
@@ -171,7 +171,7 @@ func (g *modern) reconcile(m *member, owned Owned) (changed bool) {
 	}
 	if m.progress == mustRevoke && owned.overlaps(m.revoking) {
 		// Only a topic that it has dropped may be added to what it must give up.
-		return m.revokeUnless(func(s slot) bool { return m.topics[s.Topic].name == s.name })
+		return m.revokeUnless(func(s slot) bool { return m.topics[s.Topic].Spelling == s.Spelling })
 	}
 	g.release(m, m.revoking)
 	m.revoking = nil
@@ -201,11 +201,11 @@ func (g *modern) reconcile(m *member, owned Owned) (changed bool) {
 		if _, has := m.assigned[s]; has {
 			continue
 		}
-		if g.owners[s.Partition] != nil {
+		if g.owners[s.partition()] != nil {
 			m.progress = awaitingRelease
 			continue
 		}
-		g.owners[s.Partition], m.assigned[s], changed = m, m.epoch, true
+		g.owners[s.partition()], m.assigned[s], changed = m, m.epoch, true
 	}
 	return changed
 }
@@ -234,7 +234,7 @@ func (m *member) targetSlots() []slot {
 	slots := make([]slot, 0, len(m.target))
 	for _, p := range m.target {
 		if topic, subscribed := m.topics[p.Topic]; subscribed {
-			slots = append(slots, slot{p, topic.name})
+			slots = append(slots, slot{topic.Spelling, p.Index})
 		}
 	}
 	return slots
@@ -261,16 +261,16 @@ func (o Owned) within(given grants) bool {
 // count returns how many of the owned partitions are among given.
 func (o Owned) count(given grants) (n int) {
 	type spelled struct {
-		name  string
+		id    [16]byte
 		index int32
 	}
 	among := make(map[spelled]bool, len(given))
 	for s := range given {
-		among[spelled{s.name, s.Index}] = true
+		among[spelled{s.ID, s.index}] = true
 	}
-	for name, indexes := range o {
+	for id, indexes := range o {
 		for _, index := range indexes {
-			if among[spelled{name, index}] {
+			if among[spelled{id, index}] {
 				n++
 			}
 		}

@@ -38,8 +38,8 @@ type ReconcileRequest struct {
 	Owned    Owned
 }
 
-// Owned lists the partitions that a member says it is reading, by topic name.
-type Owned map[string][]int32
+// Owned lists the partitions that a member says it is reading, by [Spelling.ID].
+type Owned map[[16]byte][]int32
 
 // Reconciled answers a modern member's heartbeat.
 type Reconciled struct {

@@ -16,7 +16,7 @@ func TestPartitionsMoveOnlyOnceTheyAreGivenUp(t *testing.T) {
 		b.beat().wantAt(3, "[]")
 		a.beat().wantAt(2, "[t:[0 1]]")
 		b.beat().wantAt(3, "[]")
-		w.equal(w.wantGroup(group.Reconciling, 2).Members[1].Target, "[{/default:t t [2 3]}]")
+		w.equal(spell(w.wantGroup(group.Reconciling, 2).Members[1].Target), "map[t:[2 3]]")
 		a.beat().wantAt(3, "[t:[0 1]]")
 		w.equal(a.answer.Assignment == nil, true)
 		b.beat().wantAt(3, "[t:[2 3]]")
@@ -35,7 +35,7 @@ func TestMemberEpochsAreFenced(t *testing.T) {
 		w.want(a.tryEpoch(2), nil) // It missed one answer.
 		w.want(a.tryEpoch(1), kerr.FencedMemberEpoch)
 		w.want(a.tryEpoch(4), kerr.FencedMemberEpoch)
-		w.want(a.try(func(r *group.ReconcileRequest) { r.Epoch, r.Owned = 2, group.Owned{"t": {0, 3}} }), kerr.FencedMemberEpoch)
+		w.want(a.try(func(r *group.ReconcileRequest) { r.Epoch, r.Owned = 2, reading{"t": {0, 3}}.owned() }), kerr.FencedMemberEpoch)
 
 		w.want(w.commit(a.committer(3), 3), nil)
 		w.want(w.commit(a.committer(2), 0, 1), nil)
@@ -155,7 +155,7 @@ func TestRangeAssignorSplitsTopicsAlike(t *testing.T) {
 
 func TestRollingFromOneProtocolToTheOtherAndBack(t *testing.T) {
 	simulate(t, func(w *world) {
-		all := group.Owned{"t": {0, 1, 2, 3}}
+		all := reading{"t": {0, 1, 2, 3}}
 		old := w.classic("old", "t")
 		w.form(deal{old: all}, old)
 

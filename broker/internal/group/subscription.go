@@ -26,7 +26,7 @@ type resolution struct {
 }
 
 type subscribedTopic struct {
-	name       string
+	Spelling
 	partitions int32
 }
 
@@ -80,12 +80,13 @@ func (g *modern) followCatalog(catalog Catalog) {
 func (s *subscription) resolve(catalog Catalog) resolution {
 	resolved := resolution{topics: map[stream.Topic]subscribedTopic{}}
 	for i, name := range slices.Concat(s.names, s.matches(catalog)) {
-		topic, err := catalog.Resolve(name)
+		spelling, err := catalog.Resolve(name)
+		topic := spelling.Topic
 		if _, seen := resolved.topics[topic]; seen || err != nil {
 			continue
 		}
 		if partitions := catalog.Partitions(topic); partitions > 0 {
-			resolved.topics[topic] = subscribedTopic{name, partitions}
+			resolved.topics[topic] = subscribedTopic{spelling, partitions}
 		} else if i < len(s.names) {
 			resolved.missing = append(resolved.missing, topic)
 		}

@@ -1,0 +1,259 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/group"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// A group has no permissions of its own. It borrows those of the streams that
+// its members subscribe to and that hold its cursors.
+
+var needGroupAdmin = need{stream.ConsumePerm, stream.AdminPerm}
+
+// JoinGroup adds the caller to a classic group, and waits for the other members.
+func (s *Session) JoinGroup(ctx context.Context, r group.JoinRequest) (group.Joined, error) {
+	if err := s.authorizeSubscription(r.Topics()); err != nil {
+		return group.Joined{}, err
+	}
+	r.Client = s.groupClient()
+	return s.core.groups.Join(ctx, r)
+}
+
+// SyncGroup waits for a classic member's assignment.
+func (s *Session) SyncGroup(ctx context.Context, r group.SyncRequest) (group.Synced, error) {
+	return s.core.groups.Sync(ctx, r)
+}
+
+// Heartbeat keeps a classic member alive.
+func (s *Session) Heartbeat(id string, who group.Identity, generation int32) error {
+	return s.core.groups.Heartbeat(id, who, generation)
+}
+
+// Reconcile answers the heartbeat of a member of the modern protocol.
+func (s *Session) Reconcile(r group.ReconcileRequest) (group.Reconciled, error) {
+	if r.Epoch >= group.JoinEpoch {
+		if err := s.authorizeSubscription(r.Topics); err != nil {
+			return group.Reconciled{}, err
+		}
+	}
+	r.Client = s.groupClient()
+	return s.core.groups.Reconcile(r)
+}
+
+// LeaveGroup removes members from a group, and returns the outcome for each.
+func (s *Session) LeaveGroup(id string, who []group.Identity) ([]error, error) {
+	// A member id is proof of membership, but an instance id can be guessed.
+	if slices.ContainsFunc(who, func(m group.Identity) bool { return m.ID == "" }) {
+		if err := s.authorizeMembers(id, needGroupAdmin); err != nil {
+			return nil, err
+		}
+	}
+	return s.core.groups.Leave(id, who)
+}
+
+// ListGroups lists the groups that have members or cursors, or lately had, by id.
+// It leaves out those that use only streams on which the caller has no permission.
+func (s *Session) ListGroups() (listed []group.Summary, err error) {
+	live := s.core.groups.List()
+	subscribed := make(map[string]map[stream.Topic]bool, len(live))
+	for _, g := range live {
+		subscribed[g.ID] = s.core.groups.Topics(g.ID)
+	}
+	err = s.core.view(func(st *state) error {
+		listed = slices.Clone(live)
+		for id := range st.catalog.Groups() {
+			if subscribed[id] == nil {
+				listed = append(listed, group.Dormant(id))
+			}
+		}
+		listed = slices.DeleteFunc(listed, func(g group.Summary) bool { return s.hiddenGroup(st, g.ID, subscribed[g.ID]) })
+		return nil
+	})
+	slices.SortFunc(listed, func(a, b group.Summary) int { return cmp.Compare(a.ID, b.ID) })
+	return listed, err
+}
+
+func (s *Session) hiddenGroup(st *state, id string, subscribed map[stream.Topic]bool) (hidden bool) {
+	for target := range st.catalog.CursorsOf(id) {
+		if hidden = !s.may(target, needAny); !hidden {
+			return false
+		}
+	}
+	for topic := range subscribed {
+		if _, err := s.streamAt(st, topic.Stream, needAny); err == nil {
+			return false
+		} else if errors.Is(err, stream.ErrDenied) {
+			hidden = true
+		}
+	}
+	return hidden
+}
+
+// DescribeGroup describes a group with its members and their assignments.
+func (s *Session) DescribeGroup(id string) (group.Description, error) {
+	described, known := s.core.groups.Describe(id)
+	err := s.authorizeMembers(id, needAny)
+	if err == nil {
+		err = s.core.view(func(st *state) error { return st.findGroup(id, known) })
+	}
+	if err != nil {
+		return group.Description{}, err
+	}
+	return described, nil
+}
+
+// DeleteGroup deletes a group that has no members, with all its cursors.
+func (s *Session) DeleteGroup(id string) error {
+	var pending Pending
+	err := s.core.groups.Delete(id, func(known bool) (err error) {
+		pending, err = s.core.stage(func(st *state) error {
+			if err := st.findGroup(id, known); err != nil {
+				return err
+			}
+			for target := range st.catalog.CursorsOf(id) {
+				if err := s.authorize(target, needGroupAdmin); err != nil {
+					return err
+				}
+			}
+			for target, cursor := range st.catalog.CursorsOf(id) {
+				target.DropCursor(id, cursor.Topic.Name, cursor.Partition)
+			}
+			return nil
+		})
+		return err
+	})
+	return cmp.Or(pending.Wait(), err)
+}
+
+// Assignments lists what live members read of the stream at path, by group,
+// topic and member.
+func (s *Session) Assignments(_ context.Context, path string, f stream.Filter) ([]stream.Assignment, error) {
+	if err := f.Check(); err != nil {
+		return nil, err
+	}
+	var resolved stream.Path
+	err := s.core.view(func(st *state) error {
+		target, err := s.stream(st, path, needAny)
+		if err == nil {
+			resolved = target.Path
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var assignments []stream.Assignment
+	for _, summary := range s.core.groups.List() {
+		if f.Group != "" && f.Group != summary.ID {
+			continue
+		}
+		g, _ := s.core.groups.Describe(summary.ID)
+		for _, m := range g.Members {
+			for _, share := range m.Assigned {
+				matches := func(partition int32) bool { return f.Matches(g.ID, share.Topic.Name, partition) }
+				if share.Topic.Stream == resolved && slices.ContainsFunc(share.Partitions, matches) {
+					assignments = append(assignments, stream.Assignment{
+						Group: g.ID, Topic: share.Topic.Name, Generation: g.Epoch,
+						MemberID: m.ID, ClientID: m.ClientID, Host: m.Host, Partitions: share.Partitions,
+					})
+				}
+			}
+		}
+	}
+	slices.SortFunc(assignments, func(a, b stream.Assignment) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.MemberID, b.MemberID))
+	})
+	return assignments, nil
+}
+
+// RebalanceGroup makes a group's members go through a rebalance, and reports
+// whether it has any.
+func (c *Core) RebalanceGroup(id string) bool { return c.groups.Rebalance(id) }
+
+func (st *state) findGroup(id string, known bool) error {
+	if !known && !st.catalog.HasCursors(id) {
+		return fmt.Errorf("%w: there is no group %q", kerr.GroupIDNotFound, id)
+	}
+	return nil
+}
+
+// authorizeSubscription keeps out a member that would be dealt partitions it
+// cannot read. It may wait for a stream that does not exist yet.
+func (s *Session) authorizeSubscription(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	_, err := s.core.locked(func(st *state) error {
+		for _, name := range names {
+			if _, _, err := s.streamOf(st, name, needConsume); errors.Is(err, stream.ErrDenied) {
+				return err
+			}
+		}
+		return nil
+	})
+	return err
+}
+
+// authorizeMembers checks the caller against every stream that a group's members use.
+func (s *Session) authorizeMembers(id string, n need) error {
+	subscribed := s.core.groups.Topics(id)
+	_, err := s.core.locked(func(st *state) error {
+		for topic := range subscribed {
+			if _, err := s.streamAt(st, topic.Stream, n); errors.Is(err, stream.ErrDenied) {
+				return err
+			}
+		}
+		return nil
+	})
+	return err
+}
+
+func (s *Session) groupClient() group.Client {
+	return group.Client{ID: s.ClientID, Host: s.Host, User: s.User, Catalog: memberCatalog{*s}}
+}
+
+// memberCatalog shows the group coordinator what one member may read.
+type memberCatalog struct{ member Session }
+
+func (c memberCatalog) Revision() uint64 { return c.member.core.Revision() }
+
+func (c memberCatalog) Resolve(name string) (group.Spelling, error) {
+	resolver := c.member.Resolver()
+	topic, err := resolver.Topic(name)
+	return group.Spelling{Topic: topic, Name: name, ID: catalog.WireIDOf(resolver, topic, name)}, err
+}
+
+func (c memberCatalog) Partitions(topic stream.Topic) int32 {
+	core := c.member.core
+	core.mu.Lock()
+	defer core.mu.Unlock()
+	target, err := c.member.streamAt(core.state, topic.Stream, needConsume)
+	if err != nil {
+		return 0
+	}
+	t, err := target.Readable(topic.Name)
+	if err != nil {
+		return 0
+	}
+	return t.Partitions()
+}
+
+func (c memberCatalog) Names() (names []string) {
+	core := c.member.core
+	core.mu.Lock()
+	defer core.mu.Unlock()
+	resolver := c.member.resolver(core.state)
+	for t := range core.state.catalog.Topics() {
+		names = append(names, resolver.Listed(t.Name()))
+	}
+	return names
+}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,8 +24,19 @@ type Fetch struct {
 	CommittedOnly      bool
 	// Buffer, if it is set, supplies the memory for an answer's batches.
 	Buffer func(size int) []byte
+	// Observe, if it is set, is called under the lock with each topic that is
+	// looked at. An error from it answers that topic's parts.
+	Observe func(topic string, p Provisionality) error
 
 	selected []store.Indexed
+}
+
+// Provisionality is what a reader may have been told of a topic before its creation.
+type Provisionality struct {
+	// Provisional is set while the topic has not been created.
+	Provisional bool
+	// Outgrown is how many partitions were shown before it was created with more, or 0.
+	Outgrown int32
 }
 
 // FetchPart is one partition of a [Fetch].
@@ -111,7 +123,8 @@ func (s *Session) locate(f *Fetch, patient bool) (w watch, err error) {
 		if patient && !failed && (!readable || f.MinBytes > 1) {
 			w.wake, w.catalogChanged = make(chan struct{}, 1), st.catalog.Changed()
 			s.eachPart(st, f, func(p *FetchPart, t *catalog.Topic) {
-				if log := t.Log(p.Partition); log != nil {
+				if t != nil && !t.Planned() {
+					log := t.Log(p.Partition)
 					log.Watch(w.wake)
 					w.logs = append(w.logs, log)
 				}
@@ -135,13 +148,16 @@ func (s *Session) locate(f *Fetch, patient bool) (w watch, err error) {
 func (s *Session) eachPart(st *state, f *Fetch, visit func(*FetchPart, *catalog.Topic)) {
 	var t *catalog.Topic
 	var name string
+	var err error
 	for i := range f.Parts {
 		p := &f.Parts[i]
-		if p.Err == nil && (t == nil || p.Topic != name) {
+		if p.Err == nil && (t == nil && err == nil || p.Topic != name) {
 			name = p.Topic
-			t, p.Err = s.readable(st, name, needConsume)
+			if t, err = s.readable(st, name, needConsume); err == nil && f.Observe != nil {
+				err = f.Observe(name, Provisionality{t.Planned(), t.Outgrown})
+			}
 		}
-		if p.Err == nil {
+		if p.Err = cmp.Or(p.Err, err); p.Err == nil {
 			p.Err = p.check(t)
 		}
 		if p.Err != nil {

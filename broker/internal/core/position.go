@@ -6,6 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 	"github.com/rivulet-streams/rivulet/broker/internal/partition"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 )
@@ -117,6 +118,9 @@ func (s *Session) EpochEnd(ref PartitionRef, epoch int32) (end int64, present in
 
 // Stored is a batch with all that the broker knows of it.
 type Stored = partition.Stored
+
+// Damage is stored data that is not what was written.
+type Damage = journal.Damage
 
 // Extent is the range of a partition's live offsets, and their size.
 type Extent = partition.Extent

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
@@ -25,25 +26,48 @@ func (s *Session) CreateTopic(_ context.Context, path, topic string, o stream.To
 	})
 }
 
-// AddTopic creates a topic by its full or plain name, or with dryRun only checks
-// that it could, and describes it with its settings.
-func (s *Session) AddTopic(name string, change TopicChange, dryRun bool) (added Topic, err error) {
-	err = s.core.update(func(st *state) error {
-		target, bare, err := s.streamOf(st, name, needTopic)
-		if err != nil {
-			return err
+// Addition is a topic to create by its full or plain name. One that comes with Err set is passed over.
+type Addition struct {
+	Name   string
+	Change TopicChange
+	Err    error
+}
+
+// AddTopics creates each topic that it can, or with dryRun only checks that it
+// could, and describes them with their settings.
+func (s *Session) AddTopics(additions []Addition, dryRun bool) []Topic {
+	added := make([]Topic, len(additions))
+	for i, a := range additions {
+		added[i] = Topic{Name: a.Name, Err: a.Err}
+	}
+	err := s.core.update(func(st *state) error {
+		for i, a := range additions {
+			if a.Err == nil {
+				added[i].Err = s.addTopic(st, a, dryRun, &added[i])
+			}
 		}
-		t, err := target.PlanTopic(bare, s.User, change)
-		if err != nil {
-			return err
-		}
-		if !dryRun {
-			t = st.catalog.PutTopic(t)
-		}
-		added = s.describeTopic(st, t, name).withConfig(t)
 		return nil
 	})
-	return added, err
+	for i := range added {
+		added[i].Err = cmp.Or(err, added[i].Err)
+	}
+	return added
+}
+
+func (s *Session) addTopic(st *state, a Addition, dryRun bool, added *Topic) error {
+	target, name, err := s.streamOf(st, a.Name, needTopic)
+	if err != nil {
+		return err
+	}
+	t, err := target.PlanTopic(name, s.User, a.Change)
+	if err != nil {
+		return err
+	}
+	if !dryRun {
+		t = st.catalog.PutTopic(t)
+	}
+	*added = s.describeTopic(st, t, a.Name).withConfig(t)
+	return nil
 }
 
 // EditTopic changes a topic in the stream at path.
@@ -83,22 +107,36 @@ func (s *Session) alterTopic(find topicFinder, decide func(Topic) (TopicChange, 
 
 // DeleteTopic deletes a topic in the stream at path, with its messages and cursors.
 func (s *Session) DeleteTopic(_ context.Context, path, topic string) error {
-	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topicIn(st, path, topic, needTopic) })
-}
-
-// RemoveTopic is [Session.DeleteTopic] for a full or plain name.
-func (s *Session) RemoveTopic(name string) error {
-	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) })
-}
-
-func (s *Session) deleteTopic(find topicFinder) error {
 	return s.core.update(func(st *state) error {
-		t, err := find(st)
+		t, err := s.topicIn(st, path, topic, needTopic)
 		if err == nil {
 			st.dropTopic(t)
 		}
 		return err
 	})
+}
+
+// RemoveTopics deletes topics by their full or plain names, and returns their
+// ids. It passes over names[i] if errs[i] is set, and sets it on a refusal.
+func (s *Session) RemoveTopics(names []string, errs []error) [][16]byte {
+	ids := make([][16]byte, len(names))
+	err := s.core.update(func(st *state) error {
+		for i, name := range names {
+			if errs[i] != nil {
+				continue
+			}
+			var t *catalog.Topic
+			if t, errs[i] = s.topic(st, name, needTopic); errs[i] == nil {
+				ids[i] = catalog.WireIDOf(s.resolver(st), t.Name(), name)
+				st.dropTopic(t)
+			}
+		}
+		return nil
+	})
+	for i := range errs {
+		errs[i] = cmp.Or(err, errs[i])
+	}
+	return ids
 }
 
 func (st *state) dropTopic(t *catalog.Topic) {

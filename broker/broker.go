@@ -1,0 +1,119 @@
+// Package broker runs a Rivulet broker inside a Go program.
+//
+//	b, err := broker.Start(broker.Config{Kafka: []broker.Listener{{Addr: "127.0.0.1:0"}}})
+//	...
+//	defer b.Close()
+//
+// Any Kafka client can then connect to b.Status().Kafka, and package client
+// through [Broker.ClientConfig], which needs no port. In a test, package
+// brokertest does this in one line.
+//
+// A broker has no global state, handles no signals and logs only where it is
+// told to, so many can share a process.
+package broker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
+	"github.com/rivulet-streams/rivulet/broker/internal/pipe"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/client"
+)
+
+// ErrLocked means that another broker has the data directory open.
+var ErrLocked = store.ErrLocked
+
+// The addresses of the in-memory listeners. The domain can never resolve.
+const (
+	pipeHost  = "rivulet.invalid"
+	pipeKafka = pipeHost + ":9092"
+	pipeHTTP  = pipeHost + ":8480"
+)
+
+// Broker is a running broker.
+type Broker struct {
+	config Config
+	status client.Status
+	core   *core.Core
+	kafka  *kafka.Server
+	web    webServers
+
+	kafkaPipe, httpPipe *pipe.Listener
+	close               func() error
+}
+
+// Start returns a broker that is ready for clients, or an error.
+func Start(config Config) (*Broker, error) {
+	openDirectory := store.OpenMemory
+	if config.Dir != "" {
+		openDirectory = func() (*store.Directory, error) { return store.OpenDisk(config.Dir) }
+	}
+	return start(config, openDirectory, nil)
+}
+
+func start(config Config, openDirectory func() (*store.Directory, error), from *store.Snapshot) (*Broker, error) {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	dir, err := openDirectory()
+	if err != nil {
+		return nil, err
+	}
+	// A port that is taken must not leave the directory's settings changed.
+	sockets, err := listen(config)
+	if err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	c, err := core.Open(dir, core.Config{
+		Owner: owner(), Cluster: config.Cluster, TopicMaps: config.TopicMaps,
+		NoFsync: config.NoFsync, RebalanceDelay: config.RebalanceDelay, Logger: config.Logger, From: from,
+	})
+	if err != nil {
+		sockets.close()
+		return nil, err
+	}
+
+	b := &Broker{
+		config: config, status: sockets.status(), core: c, kafka: kafka.NewServer(c, config.Logger),
+		kafkaPipe: pipe.Listen(pipeKafka), httpPipe: pipe.Listen(pipeHTTP),
+	}
+	b.status.Instance = rand.Text()
+	b.close = sync.OnceValue(func() error {
+		b.web.close()
+		b.kafka.Close()
+		return b.core.Close()
+	})
+	b.kafka.Serve(b.kafkaPipe, kafka.Endpoint{})
+	for _, l := range sockets.kafka {
+		b.kafka.Serve(l.Listener, l.advertised)
+	}
+	b.serveWeb(sockets)
+	return b, nil
+}
+
+// Close stops the broker and waits for all its goroutines. It may be called again.
+func (b *Broker) Close() error { return b.close() }
+
+// Status returns the broker's addresses.
+func (b *Broker) Status() client.Status { return b.status }
+
+// ClientConfig connects a client to the broker in memory. The client still
+// speaks Kafka and HTTP, so it behaves as it does over a network.
+func (b *Broker) ClientConfig() client.Config {
+	return client.Config{
+		Brokers: []string{pipeKafka},
+		URL:     "http://" + pipeHTTP,
+		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
+			if address == pipeHTTP {
+				return b.httpPipe.Dial(ctx)
+			}
+			return b.kafkaPipe.Dial(ctx)
+		},
+	}
+}

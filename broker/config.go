@@ -1,0 +1,65 @@
+package broker
+
+import (
+	"log/slog"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Config configures a broker. The zero Config gives one that keeps everything in
+// memory, has no listeners, and logs nothing.
+type Config struct {
+	// Dir is the data directory, which is created if need be. With none, the
+	// data lives in memory and ends with the broker.
+	Dir string
+	// NoFsync acknowledges a write once the operating system has it. It then
+	// survives the end of the process, but not a power cut.
+	NoFsync bool
+
+	// Kafka lists the Kafka listeners.
+	Kafka []Listener
+	// HTTP and HTTPS are where the console and REST are served, and RESTProxy
+	// the Kafka REST proxy, each as "host:port" or empty for nowhere. Port 0
+	// picks a free port, and no host means 127.0.0.1.
+	HTTP, HTTPS, RESTProxy string
+	// AllowAnonymous permits listening beyond loopback with no authentication.
+	AllowAnonymous bool
+	// AllowHosts are the host names by which HTTP callers may reach the broker,
+	// besides its addresses, localhost and the hosts of its listeners.
+	AllowHosts []string
+
+	// Cluster names the local cluster, and TopicMaps are rules of the form
+	// "GLOB:/stream" that place plain topic names. Both are kept in Dir; an
+	// empty name or a nil list keeps what is there.
+	Cluster   string
+	TopicMaps []string
+	// RebalanceDelay is how long a new consumer group waits for more members.
+	RebalanceDelay time.Duration
+
+	// Logger, if it is set, is told of refused requests and storage trouble.
+	Logger *slog.Logger
+}
+
+// Listener is a Kafka listener.
+type Listener struct {
+	// Addr is "host:port". Port 0 picks a free port, and no host means 127.0.0.1.
+	Addr string
+	// Advertise is the "host:port" that clients are told to use, for a port
+	// that is mapped. Without it, they are told the address that they reached.
+	Advertise string
+}
+
+// owner returns the name of the user who runs this process, or "mapr" where
+// that has none which an ACE could hold, as in many containers.
+func owner() string {
+	if current, err := user.Current(); err == nil {
+		// Windows puts the domain first.
+		if name := current.Username[strings.LastIndex(current.Username, `\`)+1:]; stream.CheckUserName(name) == nil {
+			return name
+		}
+	}
+	return "mapr"
+}

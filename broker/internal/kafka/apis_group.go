@@ -1,0 +1,3 @@
+package kafka
+
+func groupAPIs() []*api { return nil }

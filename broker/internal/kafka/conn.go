@@ -1,0 +1,258 @@
+package kafka
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	// maxPipeline bounds how many Produce requests wait for one write.
+	maxPipeline = 1024
+	// stallLimit is how long a peer may take over a large frame, which holds shared memory.
+	stallLimit = time.Minute
+)
+
+// conn is one client connection. Only its own goroutine uses it, apart from
+// hangUp and describe.
+type conn struct {
+	server     *Server
+	socket     net.Conn
+	advertised Endpoint
+	in         frameReader
+	out        []byte
+	// pending holds the calls that have been handled and not yet answered.
+	pending []*call
+
+	// life ends when the connection is to be dropped. ctx is the same, but also
+	// notices a client that leaves while its call is parked.
+	life   context.Context
+	hangUp context.CancelFunc
+	ctx    *parkedContext
+
+	login     login
+	allowed   connAllowances
+	connected time.Time
+	requests  atomic.Int64
+	lastKey   atomic.Int32
+
+	// identity guards writes to session and software against describe.
+	identity                  sync.Mutex
+	session                   *core.Session
+	software, softwareVersion string
+}
+
+func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
+	c := &conn{server: s, socket: socket, advertised: advertised, connected: time.Now()}
+	c.life, c.hangUp = context.WithCancel(s.ctx)
+	c.in = frameReader{socket: socket, budget: s.budget}
+	c.ctx = &parkedContext{Context: c.life, conn: c}
+	host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
+	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: host})
+	return c
+}
+
+// become sets who the connection's calls come from.
+func (c *conn) become(caller core.Caller) {
+	c.identity.Lock()
+	defer c.identity.Unlock()
+	c.session = c.server.core.Session(caller)
+}
+
+func (c *conn) describe() Client {
+	c.identity.Lock()
+	defer c.identity.Unlock()
+	client := Client{Caller: c.session.Caller, Address: c.socket.RemoteAddr().String(), Connected: c.connected, Requests: c.requests.Load()}
+	if c.software != "" {
+		client.Software = c.software + " " + c.softwareVersion
+	}
+	if client.Requests > 0 {
+		client.LastRequest = kmsg.NameForKey(int16(c.lastKey.Load()))
+	}
+	return client
+}
+
+func (c *conn) serve() {
+	closed := make(chan struct{})
+	context.AfterFunc(c.life, func() {
+		c.socket.Close()
+		close(closed)
+	})
+	defer func() {
+		// The broker may be inside somebody's test process, which a bug here must not end.
+		if bug := recover(); bug != nil {
+			c.server.logger.Error("internal error; dropping the connection", "cause", bug, "stack", string(debug.Stack()))
+		}
+		c.hangUp()
+		<-closed
+		c.ctx.disarm()
+	}()
+	err := c.converse()
+	// Staged batches still lie in the read buffer.
+	_ = c.answer()
+	c.ctx.disarm()
+	c.in.release()
+	if refusal, ok := errors.AsType[*stream.Error](err); ok {
+		c.session.Refused("Kafka connection", refusal)
+	}
+}
+
+func (c *conn) converse() error {
+	for {
+		frame, err := c.in.next()
+		if err != nil {
+			return err
+		}
+		if frame == nil || !isProduce(frame) || len(c.pending) == maxPipeline {
+			if err := c.answer(); err != nil {
+				return err
+			}
+		}
+		if frame == nil {
+			c.ctx.disarm()
+			if err := c.in.fill(c.life); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := c.handle(frame); err != nil {
+			return err
+		}
+		if !isProduce(frame) || c.ctx.armed() {
+			// The reply does not wait for the watcher to be stopped.
+			err = c.answer()
+			if c.ctx.disarm(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func isProduce(frame []byte) bool {
+	return len(frame) >= 2 && kmsg.Key(binary.BigEndian.Uint16(frame)) == kmsg.Produce
+}
+
+func (c *conn) handle(frame []byte) error {
+	if taken, err := c.takeToken(frame); taken || err != nil {
+		return err
+	}
+	call, err := c.decode(frame)
+	if err != nil {
+		return err
+	}
+	if call.request != nil {
+		if err := call.admit(); err != nil {
+			return err
+		}
+		call.api.served.Add(1)
+		c.requests.Add(1)
+		c.lastKey.Store(int32(call.api.key))
+		call.noteForAllowances()
+		call.dispatch()
+	}
+	c.pending = append(c.pending, call)
+	return nil
+}
+
+// errHungUp ends a connection on purpose, with nothing more to say.
+var errHungUp = errors.New("hung up")
+
+// answer finishes the pending calls and sends their responses.
+func (c *conn) answer() (err error) {
+	if len(c.pending) == 0 {
+		return nil
+	}
+	out := c.out[:0]
+	for _, call := range c.pending {
+		if call.finish != nil {
+			call.finish()
+		}
+		if err == nil && call.response != nil {
+			out, err = call.appendResponse(out)
+		}
+		if call.release != nil {
+			call.release()
+		}
+		if err == nil && call.last {
+			err = errHungUp
+		}
+	}
+	clear(c.pending)
+	c.pending = c.pending[:0]
+	return errors.Join(err, c.send(out))
+}
+
+func (c *conn) send(out []byte) error {
+	if cap(out) <= smallBuffer {
+		c.out = out
+	} else {
+		c.server.budget.overdraw(cap(out))
+		_ = c.socket.SetWriteDeadline(time.Now().Add(stallLimit))
+		defer func() {
+			_ = c.socket.SetWriteDeadline(time.Time{})
+			c.server.budget.give(cap(out))
+			recycle(out)
+		}()
+	}
+	if len(out) == 0 {
+		return nil
+	}
+	if _, err := c.socket.Write(out); err != nil {
+		return fmt.Errorf("sending a response: %w", err)
+	}
+	return nil
+}
+
+// parkedContext watches the socket from the first call of Done. Most calls never
+// wait, and so never pay for the watching goroutine.
+type parkedContext struct {
+	context.Context
+	conn *conn
+
+	mu      sync.Mutex
+	stopped chan struct{}
+}
+
+func (p *parkedContext) Done() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped == nil {
+		stopped := make(chan struct{})
+		p.stopped = stopped
+		go func() {
+			defer close(stopped)
+			if p.conn.in.peerLeft() {
+				p.conn.hangUp()
+			}
+		}()
+	}
+	return p.Context.Done()
+}
+
+func (p *parkedContext) armed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.stopped != nil
+}
+
+func (p *parkedContext) disarm() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped != nil {
+		_ = p.conn.socket.SetReadDeadline(time.Unix(1, 0))
+		<-p.stopped
+		_ = p.conn.socket.SetReadDeadline(time.Time{})
+		p.stopped = nil
+	}
+}

@@ -1,0 +1,48 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+func deleteTopics(c *call, req *kmsg.DeleteTopicsRequest, resp *kmsg.DeleteTopicsResponse) {
+	for i := range req.TopicNames {
+		req.Topics = append(req.Topics, kmsg.DeleteTopicsRequestTopic{Topic: &req.TopicNames[i]})
+	}
+	names, errs := make([]string, len(req.Topics)), make([]error, len(req.Topics))
+	for i, t := range req.Topics {
+		switch hasID := t.TopicID != [16]byte{}; {
+		case hasID == (t.Topic != nil):
+			errs[i] = fmt.Errorf("%w: a topic to delete needs either a name or an id", kerr.InvalidRequest)
+		case hasID:
+			names[i], errs[i] = c.topicName(true, t.TopicID, "")
+		default:
+			names[i] = *t.Topic
+		}
+	}
+	again := repeated(names, func(name string) string { return name })
+	for i, name := range names {
+		if errs[i] == nil && again[name] {
+			errs[i] = errRepeated(name)
+		}
+	}
+
+	ids := c.session.RemoveTopics(names, errs)
+	for i, t := range req.Topics {
+		out := kmsg.DeleteTopicsResponseTopic{Topic: t.Topic, TopicID: t.TopicID}
+		switch {
+		case errs[i] == nil:
+			out.Topic, out.TopicID = &names[i], ids[i]
+		case errors.Is(errs[i], stream.ErrInvalid):
+			// Kafka does not check the name of a topic that it does not find.
+			errs[i] = fmt.Errorf("%w: %w", kerr.UnknownTopicOrPartition, errs[i])
+		}
+		out.ErrorCode, out.ErrorMessage = c.explain(errs[i])
+		resp.Topics = append(resp.Topics, out)
+	}
+}

@@ -1,0 +1,111 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// maxErrorMessage keeps a message that quotes the request within a Kafka string.
+const maxErrorMessage = 8 << 10
+
+// refuse returns the code for err, which is 0 for nil, and records the refusal
+// for the broker's log.
+func (c *call) refuse(err error) int16 {
+	if err == nil {
+		return 0
+	}
+	code := kafkaError(err)
+	if !slices.Contains(routine, code) && !errors.Is(err, context.Canceled) {
+		c.session.Refused(c.api.key.Name(), err)
+	}
+	return code.Code
+}
+
+// explain is refuse for responses that also carry a message.
+func (c *call) explain(err error) (code int16, message *string) {
+	if err == nil {
+		return 0, nil
+	}
+	// Clients add their own description of the code.
+	text := strings.TrimPrefix(err.Error(), kafkaError(err).Error()+": ")
+	return c.refuse(err), new(strings.ToValidUTF8(text[:min(len(text), maxErrorMessage)], "?"))
+}
+
+// routine errors are steps of the protocol, and no news to a user.
+var routine = []*kerr.Error{kerr.RebalanceInProgress, kerr.MemberIDRequired, kerr.UnstableOffsetCommit, kerr.FencedLeaderEpoch, kerr.UnknownTopicID}
+
+func kafkaError(err error) *kerr.Error {
+	if code, ok := errors.AsType[*kerr.Error](err); ok {
+		return code
+	}
+	if _, ok := errors.AsType[*core.Damage](err); ok {
+		return kerr.CorruptMessage
+	}
+	refusal, ok := errors.AsType[*stream.Error](err)
+	if !ok {
+		return kerr.UnknownServerError
+	}
+	switch refusal.Kind {
+	case stream.ErrStreamNotFound:
+		// Clients retry an unknown topic for up to a minute, and give up on this at once.
+		return kerr.InvalidTopicException
+	case stream.ErrTopicNotFound, stream.ErrAutoCreateOff, stream.ErrNotFound:
+		return kerr.UnknownTopicOrPartition
+	case stream.ErrExists:
+		return kerr.TopicAlreadyExists
+	case stream.ErrDenied:
+		return kerr.TopicAuthorizationFailed
+	case stream.ErrTooLarge:
+		return kerr.MessageTooLarge
+	case stream.ErrUnavailable:
+		return kerr.KafkaStorageError
+	}
+	switch refusal.Field {
+	case stream.FieldPath, stream.FieldTopic:
+		return kerr.InvalidTopicException
+	case stream.FieldPartitions:
+		return kerr.InvalidPartitions
+	case stream.FieldReplicas:
+		return kerr.InvalidReplicationFactor
+	case stream.FieldConfig:
+		return kerr.InvalidConfig
+	case stream.FieldChangelog:
+		return kerr.PolicyViolation
+	}
+	return kerr.InvalidRequest
+}
+
+// topicName returns the name of a topic that a request gives by id, in the
+// versions that do, or else by name.
+func (c *call) topicName(byID bool, id [16]byte, name string) (string, error) {
+	if !byID {
+		return name, nil
+	}
+	if name, ok := c.session.NameOf(id); ok {
+		return name, nil
+	}
+	return "", fmt.Errorf("%w: no topic has the id %x", kerr.UnknownTopicID, id)
+}
+
+// repeated returns the keys that occur more than once among items.
+func repeated[T any, K comparable](items []T, key func(T) K) map[K]bool {
+	again := map[K]bool{}
+	for _, item := range items {
+		k := key(item)
+		_, seen := again[k]
+		again[k] = seen
+	}
+	return again
+}
+
+func errRepeated(topic string) error {
+	return fmt.Errorf("%w: the request names %s more than once", kerr.InvalidRequest, topic)
+}

@@ -1,0 +1,107 @@
+package kafka
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+)
+
+const (
+	// maxFetchBytes bounds a response, unless its one batch is larger.
+	maxFetchBytes = 16 << 20
+	// fetchPartOverhead is more than a partition's own fields take in a response.
+	fetchPartOverhead = 64
+
+	readCommitted = 1
+)
+
+// fetch opens no fetch sessions, which the protocol allows: clients then name
+// all their partitions every time.
+func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
+	if req.SessionEpoch > 0 {
+		resp.ErrorCode = c.refuse(fmt.Errorf("%w: this broker opens no fetch sessions", kerr.FetchSessionIDNotFound))
+		return
+	}
+	var buffer []byte
+	f := core.Fetch{
+		MinBytes: int64(req.MinBytes), MaxWait: millis(req.MaxWaitMillis), CommittedOnly: req.IsolationLevel == readCommitted,
+		// Readers that stall hold memory, and the others then get less at a time.
+		MaxBytes: int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
+		Observe:  c.observeFetched,
+		Buffer: func(size int) []byte {
+			buffer = borrow(size)
+			return buffer
+		},
+	}
+	c.release = func() { recycle(buffer) }
+	for _, t := range req.Topics {
+		name, err := c.topicName(req.Version >= 13, t.TopicID, t.Topic)
+		for _, p := range t.Partitions {
+			f.Parts = append(f.Parts, core.FetchPart{
+				PartitionRef: core.PartitionRef{Topic: name, Partition: p.Partition, LeaderEpoch: p.CurrentLeaderEpoch},
+				Offset:       p.FetchOffset, MaxBytes: int64(p.PartitionMaxBytes), Err: err,
+			})
+		}
+	}
+	err := c.session.Fetch(c.ctx, &f)
+
+	parts := f.Parts
+	resp.Topics = make([]kmsg.FetchResponseTopic, len(req.Topics))
+	for i, t := range req.Topics {
+		partitions := make([]kmsg.FetchResponseTopicPartition, len(t.Partitions))
+		for j := range partitions {
+			if parts[j].Err == nil {
+				parts[j].Err = err
+			}
+			c.describeFetched(&partitions[j], &parts[j], req.Version, f.CommittedOnly)
+			c.responseSize += len(partitions[j].RecordBatches) + fetchPartOverhead
+		}
+		resp.Topics[i] = kmsg.FetchResponseTopic{Topic: t.Topic, TopicID: t.TopicID, Partitions: partitions}
+		c.responseSize += len(t.Topic) + fetchPartOverhead
+		parts = parts[len(partitions):]
+	}
+}
+
+func (c *call) describeFetched(out *kmsg.FetchResponseTopicPartition, p *core.FetchPart, version int16, committedOnly bool) {
+	out.Default()
+	// Some clients cannot read null records.
+	out.Partition, out.RecordBatches = p.Partition, []byte{}
+	if p.Err == nil && len(p.Batches) > 0 {
+		p.Batches, p.Err = forVersion(p, version)
+	}
+	if p.Err != nil {
+		out.ErrorCode, out.HighWatermark = c.refuse(p.Err), -1
+		return
+	}
+	out.HighWatermark, out.LastStableOffset, out.LogStartOffset = p.High, p.Stable, p.Start
+	if len(p.Batches) > 0 {
+		out.RecordBatches = p.Batches
+	}
+	if committedOnly {
+		out.AbortedTransactions = make([]kmsg.FetchResponseTopicPartitionAbortedTransaction, len(p.Aborted))
+		for i, a := range p.Aborted {
+			out.AbortedTransactions[i] = kmsg.FetchResponseTopicPartitionAbortedTransaction{ProducerID: a.ProducerID, FirstOffset: a.FirstOffset}
+		}
+	}
+}
+
+// forVersion returns a part's batches in a form that an old client can read.
+func forVersion(p *core.FetchPart, version int16) ([]byte, error) {
+	switch {
+	case version < 2:
+		return batch.ToMessageSet(p.Batches, batch.FormatV0, p.Offset, int(p.MaxBytes))
+	case version < 4:
+		return batch.ToMessageSet(p.Batches, batch.FormatV1, p.Offset, int(p.MaxBytes))
+	case version < 10:
+		for b, err := range batch.Split(p.Batches) {
+			if err == nil && b.Codec() == batch.Zstd {
+				return nil, fmt.Errorf("%w: %s holds zstd batches, which need Fetch version 10", kerr.UnsupportedCompressionType, p.Topic)
+			}
+		}
+	}
+	return p.Batches, nil
+}

@@ -1,0 +1,80 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+)
+
+// produce only stages the batches. The connection waits for them when it has no
+// further Produce to stage.
+func produce(c *call, req *kmsg.ProduceRequest, resp *kmsg.ProduceResponse) {
+	request := core.Produce{AllReplicas: req.Acks == -1, JoinsTransaction: req.Version >= 12}
+	if req.TransactionID != nil {
+		request.TransactionalID = *req.TransactionID
+	}
+	for _, t := range req.Topics {
+		name, err := c.topicName(req.Version >= 13, t.TopicID, t.Topic)
+		if req.Acks < -1 || req.Acks > 1 {
+			err = fmt.Errorf("%w: acks is %d; it must be -1, 0 or 1", kerr.InvalidRequiredAcks, req.Acks)
+		}
+		for _, p := range t.Partitions {
+			publication := core.Publication{Topic: name, Partition: p.Partition, Err: err}
+			if err == nil {
+				publication.Records, publication.Err = asBatch(p.Records, req.Version)
+			}
+			request.Batches = append(request.Batches, publication)
+		}
+	}
+	staged := c.session.Produce(&request)
+
+	c.finish = func() {
+		staged.Wait()
+		results, refused := request.Batches, false
+		resp.Topics = make([]kmsg.ProduceResponseTopic, len(req.Topics))
+		for i, t := range req.Topics {
+			partitions := make([]kmsg.ProduceResponseTopicPartition, len(t.Partitions))
+			for j := range partitions {
+				c.describeProduced(&partitions[j], &results[j])
+				refused = refused || results[j].Err != nil
+			}
+			resp.Topics[i] = kmsg.ProduceResponseTopic{Topic: t.Topic, TopicID: t.TopicID, Partitions: partitions}
+			results = results[len(partitions):]
+		}
+		if req.Acks == 0 {
+			// Closing the connection is the only way to tell this producer anything.
+			c.response, c.last = nil, c.last || refused
+		}
+	}
+}
+
+func asBatch(records []byte, version int16) ([]byte, error) {
+	if version < 3 {
+		return batch.FromMessageSet(records)
+	}
+	if version < 7 && len(records) >= batch.HeaderSize && batch.Batch(records).Codec() == batch.Zstd {
+		return nil, fmt.Errorf("%w: zstd needs Produce version 7", kerr.UnsupportedCompressionType)
+	}
+	return records, nil
+}
+
+func (c *call) describeProduced(out *kmsg.ProduceResponseTopicPartition, p *core.Publication) {
+	out.Default()
+	out.Partition = p.Partition
+	if p.Err == nil {
+		out.BaseOffset, out.LogAppendTime, out.LogStartOffset = p.BaseOffset, p.LogAppendTime, p.StartOffset
+		return
+	}
+	out.BaseOffset = -1
+	out.ErrorCode, out.ErrorMessage = c.explain(p.Err)
+	if bad, ok := errors.AsType[*batch.RecordsError](p.Err); ok {
+		for _, culprit := range bad.Culprits {
+			out.ErrorRecords = append(out.ErrorRecords, kmsg.ProduceResponseTopicPartitionErrorRecord{RelativeOffset: culprit.Index, ErrorMessage: &culprit.Reason})
+		}
+	}
+}

@@ -1,0 +1,62 @@
+// Package web is what all of the broker's HTTP front doors share: the guards
+// against browsers, and finding out who is calling.
+package web
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Guard refuses requests that a page on another site could make a browser send.
+//
+// MapR's REST interface changes state on GET, so no method is exempt, and the
+// standard library's CrossOriginProtection does not suffice. A Host that is not
+// ours means DNS rebinding. Addresses, localhost and the given names are ours.
+func Guard(next http.Handler, names []string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Frame-Options", "DENY")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		switch {
+		case !isOurs(r.Host, names):
+			http.Error(w, "this broker does not answer to the host name in the request: use its address, or start it with that name allowed (--allow-host)", http.StatusForbidden)
+		case isCrossSite(r):
+			http.Error(w, "a page on another site may not call this broker: type its address into the browser instead", http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func isOurs(hostPort string, names []string) bool {
+	host := hostPort
+	if split, _, err := net.SplitHostPort(hostPort); err == nil {
+		host = split
+	}
+	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return true
+	}
+	host = strings.TrimSuffix(host, ".")
+	return strings.EqualFold(host, "localhost") || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(host, name) })
+}
+
+// isCrossSite trusts Sec-Fetch-Site, which browsers send to loopback and HTTPS.
+// Elsewhere it goes by where the request says that it came from.
+func isCrossSite(r *http.Request) bool {
+	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" {
+		return true
+	}
+	for _, name := range []string{"Origin", "Referer"} {
+		if value := r.Header.Get(name); value != "" {
+			if from, err := url.Parse(value); err != nil || !strings.EqualFold(from.Host, r.Host) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,80 @@
+package broker
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/rest"
+	"github.com/rivulet-streams/rivulet/broker/internal/web"
+	"github.com/rivulet-streams/rivulet/maprcli"
+)
+
+// routes is what the HTTP and HTTPS listeners serve.
+func (b *Broker) routes() http.Handler {
+	identified := http.NewServeMux()
+	identified.Handle("/rest/", rest.Handler(func(r *http.Request) maprcli.Backend { return web.Session(r) }))
+
+	open := http.NewServeMux()
+	open.Handle("/", web.Identify(identified, b.core))
+	open.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(b.status)
+	})
+	return open
+}
+
+func (b *Broker) serveWeb(s *sockets) {
+	hosts := slices.Concat(s.hosts, b.config.AllowHosts, []string{pipeHost})
+	// Most embedded brokers never get an HTTP request.
+	b.web.serve(b.config.Logger, hosts, sync.OnceValue(b.routes), b.httpPipe, s.http, s.https)
+	b.web.serve(b.config.Logger, hosts, http.NotFoundHandler, s.restProxy)
+}
+
+// webServers owns HTTP servers and every goroutine that they start.
+type webServers struct {
+	servers   []*http.Server
+	cancels   []context.CancelFunc
+	listening sync.WaitGroup
+	conns     sync.WaitGroup
+}
+
+func (ws *webServers) serve(logger *slog.Logger, hosts []string, handler func() http.Handler, listeners ...net.Listener) {
+	ctx, cancel := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler:           web.Guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) }), hosts),
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       5 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				ws.conns.Add(1)
+			case http.StateClosed, http.StateHijacked:
+				ws.conns.Done()
+			}
+		},
+	}
+	ws.servers, ws.cancels = append(ws.servers, server), append(ws.cancels, cancel)
+	for _, listener := range listeners {
+		if listener != nil {
+			// Serve ends only when the server is closed.
+			ws.listening.Go(func() { _ = server.Serve(listener) })
+		}
+	}
+}
+
+func (ws *webServers) close() {
+	for i, server := range ws.servers {
+		ws.cancels[i]()
+		server.Close()
+	}
+	ws.listening.Wait()
+	ws.conns.Wait()
+}

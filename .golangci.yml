@@ -59,6 +59,7 @@ linters:
           files:
             - "**/broker/internal/console/**"
             - "**/broker/internal/control/**"
+            - "**/broker/internal/declarations/**"
             - "**/broker/internal/kafka/**"
             - "**/broker/internal/proxy/**"
             - "**/broker/internal/rest/**"

@@ -73,6 +73,7 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	c, err := core.Open(dir, core.Config{
 		Owner: owner(), Cluster: config.Cluster, TopicMaps: config.TopicMaps,
 		NoFsync: config.NoFsync, RebalanceDelay: config.RebalanceDelay, Logger: config.Logger, From: from,
+		KafkaConnection: sockets.kafkaConnection(),
 	})
 	if err != nil {
 		sockets.close()

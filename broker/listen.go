@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strconv"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 const loopback = "127.0.0.1"
@@ -91,6 +93,15 @@ func (s *sockets) status() client.Status {
 		status.Kafka = reach("", s.kafka[0].Listener)
 	}
 	return status
+}
+
+func (s *sockets) kafkaConnection() stream.KafkaConnection {
+	connection := stream.KafkaConnection{BootstrapServers: s.status().Kafka, SecurityProtocol: "PLAINTEXT", SASLMechanism: "PLAIN"}
+	if len(s.kafka) > 0 && s.kafka[0].advertised != (kafka.Endpoint{}) {
+		advertised := s.kafka[0].advertised
+		connection.BootstrapServers = net.JoinHostPort(advertised.Host, strconv.Itoa(int(advertised.Port)))
+	}
+	return connection
 }
 
 // reach returns how a program on this machine reaches a listener.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
 	"github.com/rivulet-streams/rivulet/broker/internal/rest"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
 	"github.com/rivulet-streams/rivulet/maprcli"
@@ -19,6 +20,7 @@ import (
 func (b *Broker) routes() http.Handler {
 	identified := http.NewServeMux()
 	identified.Handle("/rest/", rest.Handler(func(r *http.Request) maprcli.Backend { return web.Session(r) }))
+	declarations.Mount(identified, web.Session)
 
 	open := http.NewServeMux()
 	open.Handle("/", web.Identify(identified, b.core))

@@ -32,6 +32,7 @@ type Catalog struct {
 	provisional provisionalTopics
 	// cursorsByGroup indexes the cursors that each Stream holds.
 	cursorsByGroup map[string]map[*storepb.Cursor]struct{}
+	cursorBytes    int
 
 	revision uint64
 	changed  chan struct{}

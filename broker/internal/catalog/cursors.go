@@ -46,7 +46,9 @@ func (s *Stream) PutCursor(c Cursor) {
 		r = &storepb.Cursor{Stream: s.ID, Topic: c.Topic.Name, Partition: c.Partition, Group: c.Group}
 		s.addCursor(r)
 	}
+	s.catalog.cursorBytes -= weigh(r)
 	r.Offset, r.LeaderEpoch, r.Metadata, r.Spelling = c.Offset, c.LeaderEpoch, c.Metadata, c.Spelling
+	s.catalog.cursorBytes += weigh(r)
 	cursors.Put(s.catalog.store, r)
 }
 
@@ -116,6 +118,13 @@ func (c *Catalog) CursorsOf(group string) iter.Seq2[*Stream, Cursor] {
 	}
 }
 
+// CursorBytes is roughly the memory that all cursors take.
+func (c *Catalog) CursorBytes() int { return c.cursorBytes }
+
+func weigh(r *storepb.Cursor) int {
+	return 512 + len(r.Group) + len(r.Topic) + len(r.Spelling) + len(r.Metadata)
+}
+
 func (c *Catalog) loadCursor(r *storepb.Cursor) error {
 	s, err := c.storedStream(r.Stream)
 	if err == nil {
@@ -128,11 +137,13 @@ func (s *Stream) addCursor(r *storepb.Cursor) {
 	if s.cursors == nil {
 		s.cursors = map[string]map[cursorKey]*storepb.Cursor{}
 	}
+	s.catalog.cursorBytes += weigh(r)
 	setNested(s.cursors, r.Topic, cursorKey{r.Group, r.Partition}, r)
 	setNested(s.catalog.cursorsByGroup, r.Group, r, struct{}{})
 }
 
 func (s *Stream) dropCursor(r *storepb.Cursor) {
+	s.catalog.cursorBytes -= weigh(r)
 	deleteNested(s.cursors, r.Topic, cursorKey{r.Group, r.Partition})
 	deleteNested(s.catalog.cursorsByGroup, r.Group, r)
 	cursors.Delete(s.catalog.store, r)

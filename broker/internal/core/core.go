@@ -35,6 +35,8 @@ type Config struct {
 	NoFsync        bool
 	RebalanceDelay time.Duration
 	Logger         *slog.Logger
+	// KafkaConnection says how Kafka clients reach the broker. BootstrapServers is empty if they cannot.
+	KafkaConnection stream.KafkaConnection
 
 	// From, if it is set, is what a new directory starts with.
 	From *store.Snapshot

@@ -46,13 +46,16 @@ var (
 )
 
 func (s *Session) may(target *catalog.Stream, n need) bool {
-	return len(n) == 0 || slices.ContainsFunc(n, func(p stream.Permission) bool { return target.Holds(s.Identity, p) })
+	return len(n) == 0 || slices.ContainsFunc(n, func(p stream.Permission) bool { return target.Holds(s.Identity, p) }) && s.checkReach(target, n) == nil
 }
 
 // authorize is the one place where a stream's permissions are enforced. There is no superuser.
 func (s *Session) authorize(target *catalog.Stream, n need) error {
 	if s.may(target, n) {
 		return nil
+	}
+	if err := s.checkReach(target, n); err != nil {
+		return err
 	}
 	refusal := stream.Errorf(stream.ErrDenied, "Permission denied: user %s lacks %s on stream %s", s.User, n[0], target.Path)
 	// The present expression is for the stream's administrators alone to see.

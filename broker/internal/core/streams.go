@@ -102,6 +102,7 @@ func (st *state) dropStream(target *catalog.Stream) {
 		st.dropTopic(t)
 	}
 	st.forgetReplication(target)
+	st.dropEntry(target.Path)
 	st.catalog.DropStream(target)
 }
 

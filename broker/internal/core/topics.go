@@ -107,8 +107,17 @@ func (s *Session) alterTopic(find topicFinder, decide func(Topic) (TopicChange, 
 
 // DeleteTopic deletes a topic in the stream at path, with its messages and cursors.
 func (s *Session) DeleteTopic(_ context.Context, path, topic string) error {
+	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topicIn(st, path, topic, needTopic) })
+}
+
+// RemoveTopic is [Session.DeleteTopic] for a full or plain name.
+func (s *Session) RemoveTopic(name string) error {
+	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) })
+}
+
+func (s *Session) deleteTopic(find topicFinder) error {
 	return s.core.update(func(st *state) error {
-		t, err := s.topicIn(st, path, topic, needTopic)
+		t, err := find(st)
 		if err == nil {
 			st.dropTopic(t)
 		}
@@ -140,6 +149,7 @@ func (s *Session) RemoveTopics(names []string, errs []error) [][16]byte {
 }
 
 func (st *state) dropTopic(t *catalog.Topic) {
+	st.forgetKafkaTopic(t)
 	st.forgetInTransactions(t)
 	st.catalog.DropTopic(t)
 }

@@ -1,0 +1,148 @@
+// Package locate connects a command to its broker.
+//
+// The broker is the one at RIVULET_URL, or else the one that has left its
+// address in the data directory. With neither, the command runs a broker on
+// that directory for as long as it needs one, and other commands wait their
+// turn.
+package locate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/broker"
+	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/ticket"
+)
+
+// ErrNotRunning means that no broker has left its address in the data directory.
+var ErrNotRunning = errors.New("no broker is running")
+
+// Connection is the way to a broker.
+type Connection struct {
+	// Config names the caller by RIVULET_USER and RIVULET_PASSWORD, or by login.
+	Config client.Config
+	Status client.Status
+	// Offline is set when this process has opened the data directory itself.
+	// It then keeps every other command waiting until Close.
+	Offline bool
+
+	own *Server
+}
+
+// Close gives up the data directory, if this process has opened it.
+func (c *Connection) Close() error {
+	if c.own == nil {
+		return nil
+	}
+	return c.own.Close()
+}
+
+// Broker finds a running broker, or else opens the data directory.
+func Broker(ctx context.Context) (*Connection, error) {
+	if os.Getenv("RIVULET_URL") != "" {
+		return Running(ctx)
+	}
+	dir, err := DataDir()
+	if err != nil {
+		return nil, err
+	}
+	own, running, err := takeTurn(ctx, broker.Config{Dir: dir, Cluster: Cluster()})
+	if err != nil {
+		return nil, err
+	}
+	if own == nil {
+		return connectTo(running).asCaller()
+	}
+	return (&Connection{Config: own.ClientConfig(), Status: own.Status(), Offline: true, own: own}).asCaller()
+}
+
+// Running finds a running broker, and never opens the data directory.
+func Running(ctx context.Context) (*Connection, error) {
+	if written := os.Getenv("RIVULET_URL"); written != "" {
+		return atURL(ctx, written)
+	}
+	dir, err := DataDir()
+	if err != nil {
+		return nil, err
+	}
+	status, confirmed := announced(ctx, dir)
+	if !confirmed {
+		return nil, fmt.Errorf("%w for %s; start one with: rivulet serve", ErrNotRunning, dir)
+	}
+	return connectTo(status).asCaller()
+}
+
+func atURL(ctx context.Context, written string) (*Connection, error) {
+	base, err := url.Parse(strings.TrimRight(strings.TrimSpace(written), "/"))
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
+		return nil, errors.New("RIVULET_URL is not of the form http://HOST:PORT")
+	}
+	if base.User != nil {
+		return nil, errors.New("RIVULET_URL holds a user name; set RIVULET_USER and RIVULET_PASSWORD instead")
+	}
+	status, err := fetchStatus(ctx, base.String())
+	if err != nil {
+		return nil, fmt.Errorf("no broker answers at RIVULET_URL (%s): %w; start it, or unset RIVULET_URL to use the data directory", base, err)
+	}
+	connection := connectTo(status)
+	connection.Config.URL = base.String()
+	return connection.asCaller()
+}
+
+func connectTo(status client.Status) *Connection {
+	config := client.Config{URL: status.HTTP}
+	if status.Kafka != "" {
+		config.Brokers = []string{status.Kafka}
+	}
+	return &Connection{Config: config, Status: status}
+}
+
+// asCaller names the user of RIVULET_USER, or else the one who ran maprlogin.
+func (c *Connection) asCaller() (*Connection, error) {
+	c.Config.User, c.Config.Password = os.Getenv("RIVULET_USER"), os.Getenv("RIVULET_PASSWORD")
+	dir, err := DataDir()
+	if c.Config.User != "" || err != nil {
+		return c, nil
+	}
+	switch login, err := ticket.Locate(dir).Load(); {
+	case err == nil:
+		c.Config.User, c.Config.Password = login.User, login.Password
+	// A real cluster's ticket is simply not ours.
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ticket.ErrForeign) && !errors.Is(err, fs.ErrPermission):
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Cluster returns the local cluster's name, or "" for the one that is stored.
+func Cluster() string { return os.Getenv("RIVULET_CLUSTER") }
+
+// DataDir returns RIVULET_DATA, or else Rivulet's place among the user's data.
+// The directory may not exist yet.
+func DataDir() (string, error) {
+	if dir := os.Getenv("RIVULET_DATA"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) {
+		return filepath.Join(base, "rivulet"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; name a data directory in RIVULET_DATA", err)
+	}
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(home, "Library", "Application Support", "rivulet"), nil
+	case "windows":
+		return filepath.Join(home, "AppData", "Local", "rivulet"), nil
+	}
+	return filepath.Join(home, ".local", "share", "rivulet"), nil
+}

@@ -1,0 +1,90 @@
+package locate_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker"
+	"github.com/rivulet-streams/rivulet/broker/brokertest"
+	"github.com/rivulet-streams/rivulet/internal/locate"
+)
+
+func useDirectory(t *testing.T) string {
+	dir := t.TempDir()
+	t.Setenv("RIVULET_DATA", dir)
+	t.Setenv("RIVULET_URL", "")
+	t.Setenv("RIVULET_USER", "")
+	return dir
+}
+
+func connect(t *testing.T) *locate.Connection {
+	t.Helper()
+	connection, err := locate.Broker(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return connection
+}
+
+func TestAWaiterGivesUpAndNamesTheHolder(t *testing.T) {
+	useDirectory(t)
+	defer connect(t).Close()
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		_, err := locate.Broker(t.Context())
+		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("process %d (locate.test", os.Getpid())) {
+			t.Errorf("got %v", err)
+		}
+		if waited := time.Since(began).Truncate(time.Second); waited != 30*time.Second {
+			t.Errorf("it waited %v", waited)
+		}
+	})
+}
+
+func TestServeTakesItsTurnAndIsThenFound(t *testing.T) {
+	dir := useDirectory(t)
+	offline := connect(t)
+	time.AfterFunc(20*time.Millisecond, func() { offline.Close() })
+	server, err := locate.Serve(t.Context(), broker.Config{Dir: dir, HTTP: "127.0.0.1:0"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	if found := connect(t); !offline.Offline || found.Offline || found.Status != server.Status() {
+		t.Fatalf("found %+v, want %+v", found.Status, server.Status())
+	}
+}
+
+func TestAnotherBrokerAtTheOldAddressIsNotUsed(t *testing.T) {
+	dir := useDirectory(t)
+	stale := brokertest.New(t).Status()
+	stale.Instance = "an earlier one"
+	encoded, _ := json.Marshal(stale)
+	if err := os.WriteFile(filepath.Join(dir, "address.json"), encoded, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := locate.Running(t.Context()); !errors.Is(err, locate.ErrNotRunning) {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAWrongURLNeverFallsBackToTheDirectory(t *testing.T) {
+	useDirectory(t)
+	stranger := httptest.NewServer(http.NotFoundHandler())
+	defer stranger.Close()
+	for url, want := range map[string]string{stranger.URL: "not Rivulet's", strings.TrimPrefix(stranger.URL, "http://"): "http://HOST:PORT"} {
+		t.Setenv("RIVULET_URL", url)
+		if _, err := locate.Broker(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", url, err, want)
+		}
+	}
+}

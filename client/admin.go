@@ -55,6 +55,12 @@ func (a *Admin) StreamInfo(ctx context.Context, path string) (stream.Info, error
 	return maprrest.One[maprrest.Stream](ctx, a.rest, "stream info", url.Values{"path": {path}})
 }
 
+// RecentStreams lists the streams on which the caller holds any permission,
+// newest first.
+func (a *Admin) RecentStreams(ctx context.Context) ([]stream.Path, error) {
+	return maprrest.List[maprrest.RecentStream](ctx, a.rest, "stream listrecent", nil)
+}
+
 // CreateTopic creates a topic in the stream at path.
 func (a *Admin) CreateTopic(ctx context.Context, path, topic string, o stream.TopicOptions) error {
 	return a.change(ctx, "stream topic create", topicParams(path, topic, o))

@@ -20,6 +20,7 @@ type Backend interface {
 	DeleteStream(ctx context.Context, path string) error
 	PurgeStream(ctx context.Context, path string) error
 	StreamInfo(ctx context.Context, path string) (stream.Info, error)
+	RecentStreams(ctx context.Context) ([]stream.Path, error)
 
 	CreateTopic(ctx context.Context, path, topic string, o stream.TopicOptions) error
 	EditTopic(ctx context.Context, path, topic string, o stream.TopicOptions) error
@@ -30,4 +31,23 @@ type Backend interface {
 	Cursors(ctx context.Context, path string, f stream.Filter) ([]stream.Cursor, error)
 	DeleteCursors(ctx context.Context, path string, f stream.Filter) error
 	Assignments(ctx context.Context, path string, f stream.Filter) ([]stream.Assignment, error)
+
+	CreateKafkaTopic(ctx context.Context, name string, o stream.KafkaTopicOptions) error
+	EditKafkaTopic(ctx context.Context, name string, o stream.KafkaTopicOptions) error
+	DeleteKafkaTopic(ctx context.Context, name string) error
+	KafkaTopic(ctx context.Context, name string) (stream.KafkaTopic, error)
+	KafkaTopics(ctx context.Context) ([]stream.KafkaTopic, error)
+	KafkaConnection(ctx context.Context) (stream.KafkaConnection, error)
+
+	CreateVolume(ctx context.Context, name string, o stream.VolumeOptions) error
+	RemoveVolume(ctx context.Context, name string) error
+	Volumes(ctx context.Context, cluster string) ([]stream.Volume, error)
+
+	Stat(ctx context.Context, path string) (stream.Entry, error)
+	ReadDirectory(ctx context.Context, path string) ([]stream.Entry, error)
+	MakeDirectory(ctx context.Context, path string, all bool) error
+	Remove(ctx context.Context, path string, recursive bool) error
+	ChangeMode(ctx context.Context, path, mode string, recursive bool) error
+	ChangeOwner(ctx context.Context, path string, to stream.Ownership, recursive bool) error
+	WhoAmI(ctx context.Context) (stream.Caller, error)
 }

@@ -2,6 +2,7 @@ package maprcli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -17,7 +18,7 @@ func explainCommon(r *request, e *stream.Error) string {
 }
 
 func inGeneral(e *stream.Error) string {
-	if e.Kind == stream.ErrDenied {
+	if e.Kind == stream.ErrDenied && !strings.HasPrefix(e.Message, "Permission denied") {
 		return "Permission denied: " + e.Message
 	}
 	return e.Message

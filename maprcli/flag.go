@@ -11,6 +11,9 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
+// noEffect is the help of a flag that is accepted only so that scripts run.
+const noEffect = "accepted, with no effect"
+
 // flag is a command's flag, which is also its REST parameter.
 type flag struct {
 	name, help string
@@ -86,7 +89,7 @@ func outputFlags() []flag {
 		{name: "json", help: "print the reply as JSON", bare: true},
 		{name: "noheader", help: "leave out the table's heading", bare: true},
 		{name: "long", help: "print nested values in full", bare: true},
-		{name: "cli.loglevel", help: "accepted; there is no client log", choices: []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"}},
+		{name: "cli.loglevel", help: noEffect, choices: []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"}},
 	}
 }
 

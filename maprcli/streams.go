@@ -24,7 +24,7 @@ func streamCommands() []command {
 		name: "stream edit", summary: "Change a stream's settings; those left out keep their values",
 		flags: slices.Concat([]flag{pathFlag()}, withoutDefaults(settingFlags()), []flag{
 			compact,
-			toggle("force", "accepted; -compact never needs it here", func(r *request) **bool { return &r.force }),
+			toggle("force", noEffect, func(r *request) **bool { return &r.force }),
 		}),
 		change:  func(ctx context.Context, b Backend, r *request) error { return b.EditStream(ctx, r.path, r.options) },
 		explain: explainEditStream,
@@ -42,6 +42,11 @@ func streamCommands() []command {
 		name: "stream purge", summary: "Reclaim the space of expired and deleted messages",
 		flags:  []flag{pathFlag()},
 		change: func(ctx context.Context, b Backend, r *request) error { return b.PurgeStream(ctx, r.path) },
+	}, {
+		name: "stream listrecent", summary: "List the streams that you can use, newest first",
+		list: func(ctx context.Context, b Backend, _ *request) ([]maprrest.Record, error) {
+			return records(maprrest.FromRecentStream)(b.RecentStreams(ctx))
+		},
 	}}
 }
 

@@ -32,10 +32,13 @@ type request struct {
 	filter       stream.Filter
 	detail       *bool
 	force        *bool
+	file         fileRequest
+	volume       volumeRequest
+	kafka        kafkaRequest
 }
 
 func table() []command {
-	return slices.Concat(streamCommands(), topicCommands(), cursorCommands())
+	return slices.Concat(streamCommands(), topicCommands(), cursorCommands(), kafkaTopicCommands(), volumeCommands(), fileCommands())
 }
 
 // programTable leaves out what only REST offers.
@@ -86,3 +89,5 @@ func records[T, Wire any](convert func(T) Wire) func([]T, error) ([]maprrest.Rec
 func one[T any](item T, err error) ([]T, error) { return []T{item}, err }
 
 func isTrue(option *bool) bool { return option != nil && *option }
+
+func isFalse(option *bool) bool { return option != nil && !*option }

@@ -120,12 +120,7 @@ func (s *Session) admit(st *state, path stream.Path) error {
 }
 
 // admitStream checks that the caller can put a stream at a path, and changes nothing.
-func (s *Session) admitStream(st *state, path stream.Path) error {
-	if e := st.directories.entries[path]; e != nil && e.IsStream {
-		return s.checkWrite(e.parent)
-	}
-	return s.admit(st, path)
-}
+func (s *Session) admitStream(st *state, path stream.Path) error { return s.admit(st, path) }
 
 // mayRemoveStream asks for more than MapR, where writing the directory is
 // enough, because here the directories start out open to everyone.

@@ -119,6 +119,15 @@ func (s *Session) KafkaTopics(context.Context) (listed []stream.KafkaTopic, err 
 	return listed, err
 }
 
+// KafkaConnection returns what a Kafka client needs in order to connect.
+func (s *Session) KafkaConnection(context.Context) (stream.KafkaConnection, error) {
+	connection := s.core.config.KafkaConnection
+	if connection.BootstrapServers == "" {
+		return connection, stream.Errorf(stream.ErrUnavailable, "no broker is listening for Kafka clients").WithFix("rivulet", "serve")
+	}
+	return connection, nil
+}
+
 func (st *state) describeKafkaTopic(t *catalog.Topic) stream.KafkaTopic {
 	remembered := st.directories.kafkaTopics[t.ID()]
 	described := stream.KafkaTopic{

@@ -1,0 +1,141 @@
+package tools
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/ticket"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const maprloginUsage = `Usage:
+  maprlogin password [-user NAME] [-cluster NAME] [-out FILE]  Log in, with the password on standard input
+  maprlogin print [-ticketfile FILE]                           Show the login; fails if there is none
+  maprlogin logout                                             End the login
+`
+
+// Maprlogin is the maprlogin program. The commands that follow a login act as its user.
+func Maprlogin(ctx context.Context, env Env, args []string) int {
+	if len(args) == 0 {
+		fmt.Fprint(env.Stderr, maprloginUsage)
+		return 1
+	}
+	switch err := maprlogin(ctx, env, args[0], args[1:]); {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprint(env.Stdout, maprloginUsage)
+	case err != nil:
+		fmt.Fprintln(env.Stderr, "maprlogin:", err)
+		return 1
+	}
+	return 0
+}
+
+func maprlogin(ctx context.Context, env Env, command string, args []string) error {
+	file, err := env.Ticket()
+	if err != nil {
+		return err
+	}
+	flags := flag.NewFlagSet(command, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	// One broker holds every cluster, so one login serves them all.
+	cluster := flags.String("cluster", "", "")
+	var run func() error
+	switch command {
+	case "password":
+		user := flags.String("user", "", "")
+		flags.StringVar(&file.Path, "out", file.Path, "")
+		flags.String("duration", "", "")
+		flags.String("renewal", "", "")
+		run = func() error { return logIn(ctx, env, file, *user, *cluster) }
+	case "print":
+		flags.StringVar(&file.Path, "ticketfile", file.Path, "")
+		run = func() error { return printTicket(env.Stdout, file) }
+	case "logout":
+		run = func() error { return file.Remove() }
+	default:
+		if asksForHelp(command) {
+			return flag.ErrHelp
+		}
+		return fmt.Errorf("%q is not a command that Rivulet emulates; maprlogin has: password, print, logout", command)
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	}
+	return run()
+}
+
+func logIn(ctx context.Context, env Env, file ticket.File, user, cluster string) error {
+	password, err := readPassword(env)
+	if err != nil {
+		return fmt.Errorf("reading the password: %w", err)
+	}
+	cfg, err := env.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	cfg.User, cfg.Password = cmp.Or(user, env.User), password
+	caller, err := whoami(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	// What a script feeds us may be its real password, so keep it only if needed.
+	cfg.User, cfg.Password = caller.User, ""
+	if _, err := whoami(ctx, cfg); err == nil {
+		password = ""
+	}
+	login := ticket.Ticket{Cluster: cmp.Or(cluster, caller.Cluster), User: caller.User, Password: password, Created: time.Now()}
+	if err := file.Save(login); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(env.Stdout, "MapR credentials of user '%s' for cluster '%s' are written to '%s'\n", login.User, login.Cluster, file.Path)
+	return err
+}
+
+func whoami(ctx context.Context, cfg client.Config) (stream.Caller, error) {
+	admin, err := client.NewAdmin(cfg)
+	if err != nil {
+		return stream.Caller{}, err
+	}
+	defer admin.Close()
+	return admin.WhoAmI(ctx)
+}
+
+func readPassword(env Env) (string, error) {
+	if terminal, ok := env.Stdin.(*os.File); ok && term.IsTerminal(int(terminal.Fd())) {
+		fmt.Fprint(env.Stderr, "Password: ")
+		defer fmt.Fprintln(env.Stderr)
+		password, err := term.ReadPassword(int(terminal.Fd()))
+		return string(password), err
+	}
+	lines := bufio.NewScanner(env.Stdin)
+	lines.Scan()
+	return strings.TrimPrefix(lines.Text(), "\uFEFF"), lines.Err()
+}
+
+func printTicket(out io.Writer, file ticket.File) error {
+	login, err := file.Load()
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("keyfile not found: %s; log in with: maprlogin password", file.Path)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "Opening keyfile %s\n%s: user = %s, created = '%s', expires = 'never'\n",
+		file.Path, login.Cluster, login.User, login.Created.Local().Format(time.UnixDate))
+	return err
+}

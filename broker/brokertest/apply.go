@@ -1,0 +1,23 @@
+package brokertest
+
+import (
+	"context"
+
+	"github.com/rivulet-streams/rivulet/internal/declare"
+	"github.com/rivulet-streams/rivulet/stream/asyncapi"
+)
+
+// Apply creates and updates the topics of the AsyncAPI document at path, as
+// "rivulet apply" does. The plan goes to the test's output.
+func (b *Broker) Apply(path string) {
+	b.t.Helper()
+	b.ApplyWith(path, asyncapi.Options{})
+}
+
+// ApplyWith is [Broker.Apply] with a stream, parameters or other options.
+func (b *Broker) ApplyWith(path string, options asyncapi.Options) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	b.check("applying "+path, declare.ApplyFile(ctx, b.ClientConfig(), path, options, b.t.Output()))
+}

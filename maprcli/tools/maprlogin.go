@@ -88,7 +88,7 @@ func logIn(ctx context.Context, env Env, file ticket.File, user, cluster string)
 	if err != nil {
 		return err
 	}
-	cfg.User, cfg.Password = cmp.Or(user, env.User), password
+	cfg.User, cfg.Password = cmp.Or(user, env.User()), password
 	caller, err := whoami(ctx, cfg)
 	if err != nil {
 		return err

@@ -18,8 +18,8 @@ type Env struct {
 	Connect func(context.Context) (client.Config, error)
 	// Ticket says where maprlogin keeps its login.
 	Ticket func() (ticket.File, error)
-	// User is whom maprlogin logs in unless it is told otherwise.
-	User string
+	// User says whom maprlogin logs in unless it is told otherwise.
+	User func() string
 }
 
 // Program runs with the arguments after its name, and returns its exit status.

@@ -1,7 +1,7 @@
 package core
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"time"
 
@@ -9,6 +9,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/group"
 	"github.com/rivulet-streams/rivulet/broker/internal/txn"
 )
 
@@ -107,11 +108,39 @@ func (s *Session) AddToTransaction(caller txn.Caller, partitions []PartitionRef)
 }
 
 // AddGroupToTransaction lets the caller's transaction move a group's cursors.
-func (s *Session) AddGroupToTransaction(caller txn.Caller, group string) error {
+func (s *Session) AddGroupToTransaction(caller txn.Caller, groupID string) error {
 	caller.User = s.User
 	return s.core.update(func(st *state) error {
-		return st.transactions.Add(ledger{st}, time.Now(), caller, txn.Part{Kind: txn.Group, Group: group})
+		return st.transactions.Add(ledger{st}, time.Now(), caller, txn.Part{Kind: txn.Group, Group: groupID})
 	})
+}
+
+// CommitCursorsInTransaction is [Session.CommitCursors], except that the cursors
+// move only if and when the caller's transaction commits.
+func (s *Session) CommitCursorsInTransaction(caller txn.Caller, who group.Committer, cursors []GroupCursor) {
+	admit := func(st *state) error { return s.admitPart(st, caller, txn.Part{Kind: txn.Group, Group: who.Group}) }
+	// Kafka checks the partitions, then the producer, then the member.
+	pending, err := s.core.stage(func(st *state) error {
+		if len(s.placeCursors(st, who.Group, cursors, needConsume)) == 0 {
+			return nil
+		}
+		return admit(st)
+	})
+	if err == nil {
+		who.Transactional = true
+		s.commitCursors(who, cursors, func(st *state, placed []placedCursor) error {
+			// The transaction may have ended while the mutex was released.
+			if err := admit(st); err != nil {
+				return err
+			}
+			for _, c := range placed {
+				part := txn.Part{Kind: txn.Cursor, Group: c.Group, Topic: c.Topic, Partition: c.Partition}
+				st.transactions.SetCursor(ledger{st}, caller.ID, part, txn.Position{Offset: c.Offset, LeaderEpoch: c.LeaderEpoch, Metadata: c.Metadata, Spelling: c.Spelling})
+			}
+			return nil
+		})
+	}
+	failCursors(cursors, cmp.Or(pending.Wait(), err))
 }
 
 // admitToTransaction is the last check before a transactional batch is appended,
@@ -144,9 +173,5 @@ func knowsProducer(t *catalog.Topic, index int32, id int64) (known bool) {
 // admitPart is [txn.Coordinator.Admit] with the code that Kafka gives a write.
 func (s *Session) admitPart(st *state, caller txn.Caller, part txn.Part) error {
 	caller.User = s.User
-	err := st.transactions.Admit(ledger{st}, time.Now(), caller, part)
-	if errors.Is(err, kerr.ProducerFenced) {
-		return txn.Recode(err, kerr.InvalidProducerEpoch)
-	}
-	return err
+	return txn.Recode(st.transactions.Admit(ledger{st}, time.Now(), caller, part), kerr.ProducerFenced, kerr.InvalidProducerEpoch)
 }

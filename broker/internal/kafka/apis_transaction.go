@@ -1,3 +1,46 @@
 package kafka
 
-func transactionAPIs() []*api { return nil }
+import (
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+)
+
+func transactionAPIs() []*api {
+	return []*api{
+		serves(5, initProducerID),
+		// The later versions are for brokers to send to one another.
+		serves(3, addPartitionsToTxn),
+		serves(4, addOffsetsToTxn),
+		serves(5, txnOffsetCommit),
+		serves(5, endTxn),
+		serves(2, writeTxnMarkers),
+		serves(0, describeTransactions),
+		serves(2, listTransactions),
+		serves(0, describeProducers),
+	}
+}
+
+func transactionCaller(id string, producerID int64, epoch int16, version2 bool) txn.Caller {
+	caller := txn.Caller{ID: id, Producer: txn.Producer{ID: producerID, Epoch: epoch}}
+	if version2 {
+		caller.Protocol = txn.Version2
+	}
+	return caller
+}
+
+// fencedSince gives requests below a version the code that PRODUCER_FENCED replaced.
+func (c *call) fencedSince(version int16, err error) error {
+	if c.request.GetVersion() >= version {
+		return err
+	}
+	return txn.Recode(err, kerr.ProducerFenced, kerr.InvalidProducerEpoch)
+}
+
+// abortableSince gives requests below a version the code that TRANSACTION_ABORTABLE replaced.
+func (c *call) abortableSince(version int16, err error) error {
+	if c.request.GetVersion() >= version {
+		return err
+	}
+	return txn.Recode(err, kerr.TransactionAbortable, kerr.InvalidTxnState)
+}

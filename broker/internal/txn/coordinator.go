@@ -162,7 +162,7 @@ func (c *Coordinator) AbortProducer(l Ledger, now time.Time, producer Producer) 
 			continue
 		}
 		if t.Producer != producer {
-			return Recode(t.fenced(producer), kerr.InvalidProducerEpoch)
+			return Recode(t.fenced(producer), kerr.ProducerFenced, kerr.InvalidProducerEpoch)
 		}
 		c.abort(l, now, t)
 	}

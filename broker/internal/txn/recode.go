@@ -1,15 +1,18 @@
 package txn
 
-import "github.com/twmb/franz-go/pkg/kerr"
+import (
+	"errors"
+	"fmt"
+	"strings"
 
-// Recode returns a refusal with another code and the same explanation. Kafka's
-// code for one cause depends on the request and its version.
-func Recode(refusal error, code *kerr.Error) error { return recoded{refusal.Error(), code} }
+	"github.com/twmb/franz-go/pkg/kerr"
+)
 
-type recoded struct {
-	explanation string
-	code        *kerr.Error
+// Recode gives a refusal that has the code from the code to instead, and passes
+// any other through. Kafka's code for one cause depends on the request and its version.
+func Recode(refusal error, from, to *kerr.Error) error {
+	if !errors.Is(refusal, from) {
+		return refusal
+	}
+	return fmt.Errorf("%w%s", to, strings.TrimPrefix(refusal.Error(), from.Error()))
 }
-
-func (r recoded) Error() string { return r.explanation }
-func (r recoded) Unwrap() error { return r.code }

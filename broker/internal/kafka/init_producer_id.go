@@ -1,0 +1,26 @@
+package kafka
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+)
+
+func initProducerID(c *call, req *kmsg.InitProducerIDRequest, resp *kmsg.InitProducerIDResponse) {
+	producer, err := c.initProducer(req)
+	resp.ProducerID, resp.ProducerEpoch, resp.ErrorCode = producer.ID, producer.Epoch, c.refuse(c.fencedSince(4, err))
+}
+
+func (c *call) initProducer(req *kmsg.InitProducerIDRequest) (txn.Producer, error) {
+	switch nobody := txn.Nobody(); {
+	case (req.ProducerID == nobody.ID) != (req.ProducerEpoch == nobody.Epoch):
+		return nobody, fmt.Errorf("%w: a producer must state both its id and its epoch, or neither", kerr.InvalidRequest)
+	case req.TransactionalID == nil:
+		return c.session.NewProducer()
+	}
+	caller := transactionCaller(*req.TransactionalID, req.ProducerID, req.ProducerEpoch, false)
+	return c.session.InitTransactions(caller, millis(req.TransactionTimeoutMillis))
+}

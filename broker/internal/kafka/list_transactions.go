@@ -1,0 +1,63 @@
+package kafka
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+)
+
+// transactionStates can be filtered by. Kafka's passing states match nothing here.
+var transactionStates = []txn.State{txn.Empty, txn.Ongoing, txn.Committed, txn.Aborted, "PrepareCommit", "PrepareAbort", "PrepareEpochFence", "Dead"}
+
+func listTransactions(c *call, req *kmsg.ListTransactionsRequest, resp *kmsg.ListTransactionsResponse) {
+	pattern, err := wholePattern(*cmp.Or(req.TransactionalIDPattern, new("")))
+	var all []core.Transaction
+	if err == nil {
+		all, err = c.session.Transactions()
+	}
+	if resp.ErrorCode = c.refuse(err); err != nil {
+		return
+	}
+	states, producers := map[txn.State]bool{}, map[int64]bool{}
+	for _, name := range distinct(req.StateFilters) {
+		if states[txn.State(name)] = true; !slices.Contains(transactionStates, txn.State(name)) {
+			resp.UnknownStateFilters = append(resp.UnknownStateFilters, name)
+		}
+	}
+	for _, id := range req.ProducerIDFilters {
+		producers[id] = true
+	}
+	now := time.Now().UnixMilli()
+	for _, t := range all {
+		if (len(states) == 0 || states[t.State]) && (len(producers) == 0 || producers[t.Producer.ID]) &&
+			(req.DurationFilterMillis < 0 || now-startMillis(t.Status) > req.DurationFilterMillis) && pattern.MatchString(t.ID) {
+			resp.TransactionStates = append(resp.TransactionStates,
+				kmsg.ListTransactionsResponseTransactionState{TransactionalID: t.ID, ProducerID: t.Producer.ID, TransactionState: string(t.State)})
+		}
+	}
+}
+
+// wholePattern compiles an expression that must match a whole id. An empty one matches any.
+func wholePattern(expression string) (*regexp.Regexp, error) {
+	const longest = 4096
+	if len(expression) > longest {
+		return nil, fmt.Errorf("%w: the pattern is %d bytes long; the limit is %d", kerr.InvalidRegularExpression, len(expression), longest)
+	}
+	// It is compiled alone first, because the brackets below would balance "a)(b".
+	pattern, err := regexp.Compile(expression)
+	if err == nil && expression != "" {
+		pattern, err = regexp.Compile(`^(?:` + expression + `)$`)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", kerr.InvalidRegularExpression, err)
+	}
+	return pattern, nil
+}

@@ -1,0 +1,98 @@
+package stream_test
+
+import (
+	"errors"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+var resolver = stream.Resolver{
+	Cluster: stream.DefaultCluster,
+	User:    "alice",
+	Rules:   []stream.MapRule{{Glob: "sensor_*", Stream: "/apps/sensors"}, {Glob: "s*", Stream: "/apps/other"}},
+}
+
+func TestTopicNamesResolve(t *testing.T) {
+	for written, want := range map[string]string{
+		"/apps/s:t":                      "/apps/s:t",
+		"/apps//./x/../s:t":              "/apps/s:t",
+		"/a/b:/c/s:t":                    "/a/b:/c/s:t",
+		"/mapr/my.cluster.com/s:t":       "/s:t",
+		"/mapr/elsewhere/s:t":            "/mapr/elsewhere/s:t",
+		"/mapr/my.cluster.com.au/s:t":    "/mapr/my.cluster.com.au/s:t",
+		"s:t":                            "/user/alice/s:t",
+		"orders":                         "/default:orders",
+		"sensor_1":                       "/apps/sensors:sensor_1",
+		"sales":                          "/apps/other:sales",
+		"/s:" + strings.Repeat("x", 249): "/s:" + strings.Repeat("x", 249),
+	} {
+		topic, err := resolver.Topic(written)
+		if err != nil || topic.String() != want {
+			t.Errorf("%s gave %s, %v; want %s", written, topic, err, want)
+		}
+		if again, err := resolver.Topic(resolver.Listed(topic)); err != nil || again != topic {
+			t.Errorf("%s is listed as %s, which gives %s, %v", topic, resolver.Listed(topic), again, err)
+		}
+	}
+}
+
+func TestBadTopicNamesAreInvalid(t *testing.T) {
+	for _, written := range []string{
+		"", ".", "..", ":t", "/s:", "/s", "/a/s:x:t", "/:t", "/mapr/other:t", "/mapr/my.cluster.com:t", "a b", "/s:é", "/s\n:t", "/\xff:t",
+		strings.Repeat("x", 250), "/" + strings.Repeat("x", 256) + ":t", strings.Repeat("/x", 2049) + ":t",
+	} {
+		if topic, err := resolver.Topic(written); !errors.Is(err, stream.ErrInvalid) {
+			t.Errorf("%.40q gave %s, %v", written, topic, err)
+		}
+	}
+}
+
+func TestListedPrefersThePlainName(t *testing.T) {
+	for topic, want := range map[stream.Topic]string{
+		{Stream: "/default", Name: "orders"}:        "orders",
+		{Stream: "/default", Name: "sensor_1"}:      "/default:sensor_1",
+		{Stream: "/apps/sensors", Name: "sensor_1"}: "sensor_1",
+		{Stream: "/apps/sensors", Name: "orders"}:   "/apps/sensors:orders",
+	} {
+		if got := resolver.Listed(topic); got != want {
+			t.Errorf("%s is listed as %s, want %s", topic, got, want)
+		}
+	}
+}
+
+func TestRules(t *testing.T) {
+	if rule, err := resolver.Rule("a*:/mapr/my.cluster.com/x:/s"); err != nil || rule.String() != "a*:/x:/s" {
+		t.Errorf("got %v, %v", rule, err)
+	}
+	for _, written := range []string{"", "a*", ":/s", "a*:s", "[:/s", "a:/s:t"} {
+		if _, err := resolver.Rule(written); !errors.Is(err, stream.ErrInvalid) {
+			t.Errorf("%q gave %v", written, err)
+		}
+	}
+}
+
+func TestCommandLineSurvivesAShell(t *testing.T) {
+	words := []string{"/plain:path", "", "two words", "it's", "$(id) `id` $HOME", "u:a | !g:b & *", "line\nbreak", "~"}
+	out, err := exec.Command("sh", "-c", `printf '%s\0' `+stream.CommandLine(words...)).Output()
+	if want := strings.Join(words, "\x00") + "\x00"; err != nil || string(out) != want {
+		t.Errorf("the shell saw %q, %v", out, err)
+	}
+}
+
+func FuzzTopicNames(f *testing.F) {
+	for _, seed := range []string{"/a/s:t", "t", "../../s:t", "/mapr/my.cluster.com/mapr/my.cluster.com/s:t"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, written string) {
+		topic, err := resolver.Topic(written)
+		if err != nil {
+			return
+		}
+		if again, err := resolver.Topic(topic.String()); err != nil || again != topic {
+			t.Errorf("%q gave %s, and that gave %s, %v", written, topic, again, err)
+		}
+	})
+}

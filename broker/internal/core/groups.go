@@ -11,6 +11,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -127,6 +128,7 @@ func (s *Session) DeleteGroup(id string) error {
 			for target, cursor := range st.catalog.CursorsOf(id) {
 				target.DropCursor(id, cursor.Topic.Name, cursor.Partition)
 			}
+			st.transactions.DropCursors(ledger{st}, func(p txn.Part) bool { return p.Group == id })
 			return nil
 		})
 		return err

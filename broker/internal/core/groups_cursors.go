@@ -10,11 +10,16 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// maxCursorMetadata is Kafka's default for offset.metadata.max.bytes.
-const maxCursorMetadata = 4096
+const (
+	// maxCursorMetadata is Kafka's default for offset.metadata.max.bytes.
+	maxCursorMetadata = 4096
+	// maxCursorBytes is room for about a million cursors, which are all in memory.
+	maxCursorBytes = 512 << 20
+)
 
 // NoOffset is the offset and leader epoch of a cursor that was never committed.
 const NoOffset = -1
@@ -40,12 +45,23 @@ type placedCursor struct {
 	topic *catalog.Topic
 }
 
+// grows reports whether storing c would take more memory.
+func (c placedCursor) grows() bool {
+	old, exists := c.topic.Stream.Cursor(c.Group, c.Topic.Name, c.Partition)
+	return !exists || len(c.Metadata) > len(old.Metadata)
+}
+
+func cursorPart(id string, topic stream.Topic, partition int32) txn.Part {
+	return txn.Part{Kind: txn.Cursor, Group: id, Topic: topic, Partition: partition}
+}
+
 // CommitCursors moves a group's cursors, if the group lets who do so, and sets
 // the outcome of each.
 func (s *Session) CommitCursors(who group.Committer, cursors []GroupCursor) {
-	s.commitCursors(who, cursors, func(_ *state, placed []placedCursor) error {
+	s.commitCursors(who, cursors, func(st *state, placed []placedCursor) error {
 		for _, cursor := range placed {
 			cursor.topic.Stream.PutCursor(cursor.Cursor)
+			st.transactions.CursorMoved(ledger{st}, cursorPart(who.Group, cursor.Topic, cursor.Partition))
 		}
 		return nil
 	})
@@ -69,7 +85,13 @@ func (s *Session) commitCursors(who group.Committer, cursors []GroupCursor, appl
 					cursors[i].Err = fmt.Errorf("%w: the cursor's metadata is %d bytes long; the limit is %d", kerr.OffsetMetadataTooLarge, size, maxCursorMetadata)
 				}
 			}
-			pending, err = s.core.stage(func(st *state) error { return apply(st, s.placeCursors(st, who.Group, cursors, needConsume)) })
+			pending, err = s.core.stage(func(st *state) error {
+				placed := s.placeCursors(st, who.Group, cursors, needConsume)
+				if st.catalog.CursorBytes() >= maxCursorBytes && slices.ContainsFunc(placed, placedCursor.grows) {
+					return fmt.Errorf("%w: cursors take up the broker's limit of %d MiB; delete the groups that are no longer used", kerr.InvalidCommitOffsetSize, maxCursorBytes>>20)
+				}
+				return apply(st, placed)
+			})
 			return err
 		})
 	}
@@ -151,6 +173,10 @@ func (s *Session) fetchCursor(st *state, q CursorQuery, c *GroupCursor) {
 		}
 		return
 	}
+	if q.RequireStable && st.transactions.Unstable(cursorPart(q.Group, stream.Topic{Stream: target.Path, Name: name}, c.Partition)) {
+		c.Err = kerr.UnstableOffsetCommit
+		return
+	}
 	if t, err := target.Readable(name); err == nil {
 		c.Provisional = t.Planned()
 	}
@@ -188,6 +214,7 @@ func (s *Session) DeleteGroupCursors(id string, cursors []GroupCursor) error {
 			if err := st.findGroup(id, known); err != nil {
 				return err
 			}
+			dropped := map[txn.Part]bool{}
 			for i := range cursors {
 				for _, cursor := range s.placeCursors(st, id, cursors[i:i+1], needGroupAdmin) {
 					if subscribed[cursor.Topic] {
@@ -195,8 +222,10 @@ func (s *Session) DeleteGroupCursors(id string, cursors []GroupCursor) error {
 						continue
 					}
 					cursor.topic.Stream.DropCursor(id, cursor.Topic.Name, cursor.Partition)
+					dropped[cursorPart(id, cursor.Topic, cursor.Partition)] = true
 				}
 			}
+			st.transactions.DropCursors(ledger{st}, func(p txn.Part) bool { return dropped[p] })
 			return nil
 		})
 		return err

@@ -188,6 +188,11 @@ func (p *parked[T]) finish(a answer[T]) {
 }
 
 func (p *parked[T]) wait(ctx context.Context) (value T, err error) {
+	// Most answers are ready, and a context may do work when Done is first called.
+	if len(*p) > 0 {
+		a := <-*p
+		return a.value, a.err
+	}
 	select {
 	case a := <-*p:
 		return a.value, a.err

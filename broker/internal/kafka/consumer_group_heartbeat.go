@@ -1,0 +1,43 @@
+package kafka
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/group"
+)
+
+func consumerGroupHeartbeat(c *call, req *kmsg.ConsumerGroupHeartbeatRequest, resp *kmsg.ConsumerGroupHeartbeatResponse) {
+	if req.Version >= 1 && req.MemberID == "" {
+		resp.ErrorCode, resp.ErrorMessage = c.explain(fmt.Errorf("%w: from version 1, a member chooses its own id", kerr.InvalidRequest))
+		return
+	}
+	r := group.ReconcileRequest{
+		Group: req.Group, MemberID: req.MemberID, Epoch: req.MemberEpoch, InstanceID: req.InstanceID, Rack: req.RackID,
+		Topics: req.SubscribedTopicNames, Pattern: req.SubscribedTopicRegex, Assignor: req.ServerAssignor,
+	}
+	if req.RebalanceTimeoutMillis != -1 {
+		r.RebalanceTimeout = new(millis(req.RebalanceTimeoutMillis))
+	}
+	if req.Topics != nil {
+		r.Owned = group.Owned{}
+		for _, t := range req.Topics {
+			r.Owned[t.TopicID] = append(r.Owned[t.TopicID], t.Partitions...)
+		}
+	}
+	answer, err := c.session.Reconcile(r)
+	if err != nil {
+		resp.ErrorCode, resp.ErrorMessage = c.explain(err)
+		return
+	}
+	resp.MemberID, resp.MemberEpoch = &answer.MemberID, answer.Epoch
+	resp.HeartbeatIntervalMillis = int32(answer.Interval.Milliseconds())
+	if answer.Assignment != nil {
+		resp.Assignment = &kmsg.ConsumerGroupHeartbeatResponseAssignment{}
+		for _, share := range answer.Assignment {
+			resp.Assignment.Topics = append(resp.Assignment.Topics, kmsg.ConsumerGroupHeartbeatResponseAssignmentTopic{TopicID: share.ID, Partitions: share.Partitions})
+		}
+	}
+}

@@ -1,0 +1,28 @@
+package kafka
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// The kinds of coordinator that the broker has.
+const (
+	groupCoordinator       = 0
+	transactionCoordinator = 1
+)
+
+func findCoordinator(c *call, req *kmsg.FindCoordinatorRequest, resp *kmsg.FindCoordinatorResponse) {
+	found := kmsg.FindCoordinatorResponseCoordinator{NodeID: nodeID, Host: c.advertised.Host, Port: c.advertised.Port}
+	if kind := req.CoordinatorType; kind != groupCoordinator && kind != transactionCoordinator {
+		found = kmsg.FindCoordinatorResponseCoordinator{NodeID: -1, Port: -1}
+		found.ErrorCode, found.ErrorMessage = c.explain(fmt.Errorf("%w: there are coordinators for consumer groups and transactions, but none of type %d", kerr.InvalidRequest, kind))
+	}
+	resp.NodeID, resp.Host, resp.Port = found.NodeID, found.Host, found.Port
+	resp.ErrorCode, resp.ErrorMessage = found.ErrorCode, found.ErrorMessage
+	for _, key := range req.CoordinatorKeys {
+		found.Key = key
+		resp.Coordinators = append(resp.Coordinators, found)
+	}
+}

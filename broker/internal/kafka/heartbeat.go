@@ -1,0 +1,7 @@
+package kafka
+
+import "github.com/twmb/franz-go/pkg/kmsg"
+
+func heartbeat(c *call, req *kmsg.HeartbeatRequest, resp *kmsg.HeartbeatResponse) {
+	resp.ErrorCode = c.refuse(c.session.Heartbeat(req.Group, memberIdentity(req.MemberID, req.InstanceID), req.Generation))
+}

@@ -40,7 +40,10 @@ func (c *call) explain(err error) (code int16, message *string) {
 }
 
 // routine errors are steps of the protocol, and no news to a user.
-var routine = []*kerr.Error{kerr.RebalanceInProgress, kerr.MemberIDRequired, kerr.UnstableOffsetCommit, kerr.FencedLeaderEpoch, kerr.UnknownTopicID}
+var routine = []*kerr.Error{
+	kerr.RebalanceInProgress, kerr.MemberIDRequired, kerr.UnstableOffsetCommit,
+	kerr.FencedLeaderEpoch, kerr.UnknownTopicID, kerr.OperationNotAttempted,
+}
 
 func kafkaError(err error) *kerr.Error {
 	if code, ok := errors.AsType[*kerr.Error](err); ok {

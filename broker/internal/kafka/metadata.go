@@ -54,10 +54,13 @@ func metadata(c *call, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 			out.Topic = nil
 		}
 		if question.Intent != "" {
+			// This client says what it wants, so only what stands in the way of that is a refusal.
 			wire.Set(&out.UnknownTags, c.answerFor(t, question.Intent))
+		} else if t.Err != nil {
+			c.refuse(c.explainMissing(t, req))
 		}
 		if t.Err != nil {
-			out.ErrorCode = c.refuse(c.explainMissing(t, req))
+			out.ErrorCode = kafkaError(t.Err).Code
 			continue
 		}
 		out.Partitions = lists.of(t)
@@ -113,13 +116,13 @@ func (c *call) explainMissing(t core.Topic, req *kmsg.MetadataRequest) error {
 }
 
 func (c *call) answerFor(t core.Topic, intent wire.Intent) wire.TopicAnswer {
-	check := c.session.CheckConsume
+	request, check := kmsg.Fetch, c.session.CheckConsume
 	if intent == wire.Produce {
-		check = c.session.CheckProduce
+		request, check = kmsg.Produce, c.session.CheckProduce
 	}
 	answer := wire.TopicAnswer{Compression: t.Compression}
-	if answer.Refusal, _ = errors.AsType[*stream.Error](check(t.Name)); answer.Refusal != nil && t.Err == nil {
-		c.session.Refused(string(intent), answer.Refusal)
+	if answer.Refusal, _ = errors.AsType[*stream.Error](check(t.Name)); answer.Refusal != nil {
+		c.session.Refused(request.Name(), answer.Refusal)
 	}
 	return answer
 }

@@ -71,7 +71,7 @@ func (c *call) describeProduced(out *kmsg.ProduceResponseTopicPartition, p *core
 		return
 	}
 	out.BaseOffset = -1
-	out.ErrorCode, out.ErrorMessage = c.explain(p.Err)
+	out.ErrorCode, out.ErrorMessage = c.explain(c.abortableSince(11, p.Err))
 	if bad, ok := errors.AsType[*batch.RecordsError](p.Err); ok {
 		for _, culprit := range bad.Culprits {
 			out.ErrorRecords = append(out.ErrorRecords, kmsg.ProduceResponseTopicPartitionErrorRecord{RelativeOffset: culprit.Index, ErrorMessage: &culprit.Reason})

@@ -55,7 +55,7 @@ func Parse(args []string) (Invocation, error) {
 		if in.Help {
 			return in, nil
 		}
-		return in, stream.Errorf(stream.ErrInvalid, "%s needs one of: %s", strings.TrimSpace("maprcli "+in.Command), strings.Join(nextWords(words), ", "))
+		return in, stream.Errorf(stream.ErrInvalid, "%s must be followed by one of: %s", strings.TrimSpace("maprcli "+in.Command), strings.Join(nextWords(words), ", "))
 	}
 	in.Usage = c.usage()
 	if in.Help {

@@ -38,18 +38,24 @@ func (f Format) Print(stdout, stderr io.Writer, reply Reply) error {
 	if _, err := out.WriteTo(stdout); err != nil {
 		return err
 	}
-	if hidesCause(reply) {
-		fmt.Fprintln(stderr, "maprcli:", printable(reply.Cause.Error()))
+	if untold := untold(reply); untold != "" {
+		fmt.Fprintln(stderr, "maprcli:", printable(untold))
 	}
 	return nil
 }
 
-// hidesCause is false of what is missing or exists, because scripts provoke
-// those failures on purpose, with only stdout silenced.
-func hidesCause(reply Reply) bool {
-	return reply.Cause != nil && len(reply.Errors) > 0 &&
-		!slices.Contains([]stream.Kind{stream.ErrStreamNotFound, stream.ErrTopicNotFound, stream.ErrNotFound, stream.ErrExists}, reply.Cause.Kind) &&
-		!strings.Contains(reply.Errors[0].Desc, reply.Cause.Error())
+// untold returns what MapR's words leave out of a failure's cause and remedy.
+func untold(reply Reply) string {
+	// Scripts provoke these on purpose, with only stdout silenced.
+	expected := []stream.Kind{stream.ErrStreamNotFound, stream.ErrTopicNotFound, stream.ErrNotFound, stream.ErrExists}
+	cause := reply.Cause
+	switch {
+	case cause == nil || len(reply.Errors) == 0 || slices.Contains(expected, cause.Kind):
+		return ""
+	case strings.Contains(reply.Errors[0].Desc, cause.Message):
+		return strings.TrimPrefix(strings.TrimPrefix(cause.Error(), cause.Message), "; ")
+	}
+	return cause.Error()
 }
 
 func (f Format) table(out *bytes.Buffer, data []maprrest.Record) {

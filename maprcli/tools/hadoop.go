@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -55,8 +56,12 @@ type fsShell struct {
 // Hadoop is the hadoop program, as far as it concerns directories and streams.
 func Hadoop(ctx context.Context, env Env, args []string) int {
 	if slices.ContainsFunc(args[:min(2, len(args))], asksForHelp) {
-		printHadoopUsage(env)
+		printHadoopUsage(env.Stdout)
 		return 0
+	}
+	if len(args) == 0 || slices.Equal(args, []string{"fs"}) {
+		printHadoopUsage(env.Stderr)
+		return statusMisuse
 	}
 	shell, err := parseHadoop(env, args)
 	if err == nil {
@@ -78,8 +83,8 @@ func Hadoop(ctx context.Context, env Env, args []string) int {
 	return status
 }
 
-func printHadoopUsage(env Env) {
-	columns := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
+func printHadoopUsage(out io.Writer) {
+	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "Usage:")
 	for _, c := range fsCommands() {
 		words := []string{"hadoop fs -" + c.name}

@@ -40,6 +40,9 @@ type Consumer struct {
 	starts, ends map[TopicPartition]int64
 	// joined is closed once the consumer has had an assignment.
 	joined chan struct{}
+	// joining ends, with the cause, if there is no point in waiting for that.
+	joining     context.Context
+	stopJoining context.CancelCauseFunc
 
 	// committing keeps a partition from being given up during its commit. It is
 	// taken before mu.
@@ -114,6 +117,7 @@ func NewConsumer(ctx context.Context, config Config, subscription Subscription) 
 		unread:       map[TopicPartition]int64{},
 		interrupt:    func() {},
 	}
+	c.joining, c.stopJoining = context.WithCancelCause(context.Background())
 	if err := c.findBounds(ctx, found); err != nil {
 		return nil, err
 	}
@@ -286,6 +290,7 @@ func (c *Consumer) Close() (err error) {
 		c.interrupt()
 		c.mu.Unlock()
 		c.stop()
+		c.stopJoining(ErrClosed)
 		c.background.Wait()
 		c.asker.Close()
 		ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)

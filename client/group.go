@@ -38,6 +38,7 @@ func (c *Consumer) groupOptions() []kgo.Opt {
 		kgo.Balancers(balancers...),
 		kgo.HeartbeatInterval(heartbeat),
 		kgo.SessionTimeout(sessionTimeout),
+		kgo.WithHooks(groupHook{c}),
 		kgo.DisableAutoCommit(),
 		kgo.BlockRebalanceOnPoll(),
 		kgo.OnPartitionsAssigned(c.onAssigned),
@@ -86,6 +87,28 @@ func (c *Consumer) hasJoined() bool {
 		return true
 	default:
 		return false
+	}
+}
+
+func (c *Consumer) awaitAssignment(ctx context.Context) error {
+	select {
+	case <-c.joined:
+	case <-c.joining.Done():
+	case <-ctx.Done():
+	}
+	if c.hasJoined() {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), context.Cause(c.joining))
+}
+
+// groupHook hears of a refusal to join, which franz-go would retry for ever.
+type groupHook struct{ *Consumer }
+
+func (h groupHook) OnGroupManageError(err error) {
+	err = typed("joining group "+h.subscription.Group, err)
+	if errors.Is(err, stream.ErrDenied) || errors.Is(err, stream.ErrInvalid) {
+		h.stopJoining(err)
 	}
 }
 

@@ -16,10 +16,8 @@ import (
 // group it waits for the first assignment, and fails for another member's
 // partition.
 func (c *Consumer) Seek(ctx context.Context, positions ...Position) error {
-	select {
-	case <-c.joined:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := c.awaitAssignment(ctx); err != nil {
+		return err
 	}
 	targets, marks := map[TopicPartition]int64{}, map[TopicPartition]int64{}
 	for _, position := range positions {
@@ -94,10 +92,8 @@ func (c *Consumer) moveTo(targets map[TopicPartition]int64) {
 // message stamped at or after t, or the end if there is none. The result can
 // be given to [Consumer.Seek]. In a group it waits for the first assignment.
 func (c *Consumer) OffsetsAt(ctx context.Context, t time.Time) ([]Position, error) {
-	select {
-	case <-c.joined:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := c.awaitAssignment(ctx); err != nil {
+		return nil, err
 	}
 	var positions []Position
 	var partitions []TopicPartition

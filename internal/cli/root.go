@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rivulet-streams/rivulet/internal/dropin"
 )
 
 // exitStatus ends the program with that status and no message.
@@ -17,8 +19,12 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// Main runs the command line and returns the exit status.
+// Main runs the command line and returns the exit status. Under the name of one
+// of MapR's programs, it is that program.
 func Main(argv []string) int {
+	if dropin.Answers(argv[0]) {
+		return dropin.Main(argv)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks a command to finish; a second ends the process.
@@ -77,6 +83,16 @@ With no broker running, they open the directory themselves.`,
 	root.SetVersionTemplate("rivulet {{.Version}}\n")
 	root.PersistentFlags().StringVar(&dataDir, "data", "", "use the data directory `DIR`, whatever RIVULET_DATA and RIVULET_URL say")
 	root.AddCommand(
+		newServeCommand(),
+		newStatusCommand(),
+		newRunCommand(),
+		newEnvCommand(),
+		newProduceCommand(),
+		newConsumeCommand(),
+		newApplyCommand(),
+		newExportCommand(),
+		newKStreamsCommand(),
+		newMirrorCommand(),
 		newVersionCommand(),
 	)
 	return root

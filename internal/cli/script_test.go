@@ -14,11 +14,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rivulet-streams/rivulet/internal/cli"
+	"github.com/rivulet-streams/rivulet/internal/dropin"
 )
 
 func TestMain(m *testing.M) {
 	programs := map[string]func(){}
-	for _, name := range []string{"rivulet"} {
+	for _, name := range append(dropin.Names(), "rivulet") {
 		programs[name] = func() { os.Exit(cli.Main(os.Args)) }
 	}
 	testscript.Main(m, programs)

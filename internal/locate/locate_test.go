@@ -59,6 +59,9 @@ func TestServeTakesItsTurnAndIsThenFound(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer server.Close()
+	if err := server.Announce(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	if found := connect(t); !offline.Offline || found.Offline || found.Status != server.Status() {
 		t.Fatalf("found %+v, want %+v", found.Status, server.Status())
 	}

@@ -38,39 +38,44 @@ type Server struct {
 	locked bool
 }
 
-// Serve starts a broker, once any command that has its directory has finished,
-// and leaves its address there. One that keeps no data leaves its address in
-// [DataDir] if it can, unless another broker has.
+// Serve starts a broker, once any command that has its directory has finished.
+// Commands find it after [Server.Announce].
 func Serve(ctx context.Context, config broker.Config) (*Server, error) {
 	if config.Dir == "" {
 		started, err := broker.Start(config)
 		if err != nil {
 			return nil, err
 		}
-		server := &Server{Broker: started}
-		if server.dir, err = DataDir(); err == nil {
-			if _, taken := announced(ctx, server.dir); !taken {
-				server.Findable = config.HTTP != "" && os.MkdirAll(server.dir, 0o700) == nil && server.announce() == nil
-			}
-		}
-		return server, nil
+		return &Server{Broker: started}, nil
 	}
 	server, running, err := takeTurn(ctx, config)
-	if err != nil {
-		return nil, err
+	if err == nil && server == nil {
+		err = fmt.Errorf("a broker for %s is already running at %s; stop it, or choose another directory with --data", config.Dir, running.HTTP)
 	}
-	if server == nil {
-		return nil, fmt.Errorf("a broker for %s is already running at %s; stop it, or choose another directory with --data", config.Dir, running.HTTP)
-	}
-	if server.Findable = config.HTTP != ""; server.Findable {
-		if err := server.announce(); err != nil {
-			return nil, errors.Join(err, server.Close())
-		}
-	}
-	return server, nil
+	return server, err
 }
 
-func (s *Server) announce() error { return writeJSON(filepath.Join(s.dir, addressFile), s.Status()) }
+// Announce leaves the broker's address in its directory. One that keeps no data
+// leaves it in [DataDir] if it can, unless another broker has.
+func (s *Server) Announce(ctx context.Context) (err error) {
+	if s.Status().HTTP == "" {
+		return nil
+	}
+	if s.locked {
+		err = s.writeAddress()
+		s.Findable = err == nil
+		return err
+	}
+	if s.dir, err = DataDir(); err == nil {
+		_, taken := announced(ctx, s.dir)
+		s.Findable = !taken && os.MkdirAll(s.dir, 0o700) == nil && s.writeAddress() == nil
+	}
+	return nil
+}
+
+func (s *Server) writeAddress() error {
+	return writeJSON(filepath.Join(s.dir, addressFile), s.Status())
+}
 
 // Close withdraws the address and stops the broker.
 func (s *Server) Close() error {

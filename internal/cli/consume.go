@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/locate"
+)
+
+type consumeFlags struct {
+	subscription           client.Subscription
+	fromBeginning, byRegex bool
+	since                  string
+	offset                 int64
+	limit                  uint
+	timeout                time.Duration
+	display
+}
+
+func newConsumeCommand() *cobra.Command {
+	var f consumeFlags
+	command := &cobra.Command{
+		Use:   "consume TOPIC...",
+		Short: "Print messages, one a line",
+		Long: `Print the value of each new message on a line, until interrupted. It waits for a
+topic that does not exist yet, and never creates one.
+
+--until-end reads what is there, from the beginning or the group's cursors, and
+exits. Only that form works with no broker running.
+
+--format takes a Go template with .Topic, .Partition, .Offset, .Timestamp, .Key,
+.Value and .Headers. On a terminal, control characters are shown as escapes.`,
+		Example: `  rivulet consume /apps/metrics:cpu --from-beginning --until-end
+  rivulet consume '/apps/metrics:disk.*' --regex --group reports --json
+  rivulet consume orders --since 10m --grep failed --format '{{.Offset}} {{.Key}} {{.Value}}'`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, names []string) error { return f.consume(command, names) },
+	}
+	flags := command.Flags()
+	flags.BoolVar(&f.fromBeginning, "from-beginning", false, "start at the oldest message")
+	flags.StringVar(&f.since, "since", "", "start at a `TIME` in RFC 3339, or a duration ago such as 10m")
+	flags.Int64Var(&f.offset, "offset", 0, "start at offset `N` of each partition")
+	flags.BoolVar(&f.subscription.UntilEnd, "until-end", false, "exit after the messages that are there now")
+	flags.UintVarP(&f.limit, "count", "n", 0, "exit after printing `N` messages")
+	flags.DurationVar(&f.timeout, "timeout", 0, "fail if not finished after this long")
+	flags.StringVarP(&f.subscription.Group, "group", "g", "", "read as a member of `GROUP`, resuming at its cursors and committing")
+	flags.Int32SliceVarP(&f.subscription.Partitions, "partition", "p", nil, "read only the partitions `N,...`")
+	flags.BoolVar(&f.byRegex, "regex", false, "take each TOPIC as /stream:regex, and follow new topics that match")
+	flags.BoolVar(&f.subscription.Uncommitted, "uncommitted", false, "include the messages of open and aborted transactions")
+	f.register(command)
+	command.MarkFlagsMutuallyExclusive("from-beginning", "since", "offset")
+	command.MarkFlagsMutuallyExclusive("group", "partition")
+	command.MarkFlagsMutuallyExclusive("group", "offset")
+	return command
+}
+
+func (f *consumeFlags) subscribe(names []string, atOffset bool) (client.Subscription, error) {
+	s := f.subscription
+	if f.byRegex {
+		s.Patterns = names
+	} else {
+		s.Topics = names
+	}
+	if f.offset < 0 {
+		return s, fmt.Errorf("--offset is %d; it must be 0 or more", f.offset)
+	}
+	if f.since == "" {
+		s.FromEnd = !f.fromBeginning && !s.UntilEnd && !atOffset
+		return s, nil
+	}
+	ago, err := time.ParseDuration(f.since)
+	if s.Since = time.Now().Add(-ago.Abs()); err == nil {
+		return s, nil
+	}
+	if s.Since, err = time.Parse(time.RFC3339, f.since); err != nil {
+		return s, fmt.Errorf("--since %q is neither a time such as 2026-01-31T09:00:00Z nor a duration such as 10m", f.since)
+	}
+	return s, nil
+}
+
+func (f *consumeFlags) consume(command *cobra.Command, names []string) (err error) {
+	atOffset := command.Flags().Changed("offset")
+	subscription, err := f.subscribe(names, atOffset)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(command.OutOrStdout(), 64<<10)
+	show, err := f.printer(out, command.Flags().Changed)
+	if err != nil {
+		return err
+	}
+	ctx := command.Context()
+	if f.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		defer cancel()
+	}
+	find := locate.Running
+	if subscription.UntilEnd {
+		find = locate.Broker
+	}
+	connection, err := find(ctx)
+	if errors.Is(err, locate.ErrNotRunning) {
+		return fmt.Errorf("%w\nTo read what is there without one, add --until-end", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, connection.Close()) }()
+	consumer, err := client.NewConsumer(ctx, connection.Config, subscription)
+	if err != nil {
+		return err
+	}
+	defer consumer.Close()
+	if subscription.Group == "" && len(consumer.Assignment()) == 0 {
+		fmt.Fprintf(command.ErrOrStderr(), "%s: there is no such topic or partition yet\n", command.CommandPath())
+	}
+	if atOffset {
+		var positions []client.Position
+		for _, partition := range consumer.Assignment() {
+			positions = append(positions, client.Position{Topic: partition.Topic, Partition: partition.Partition, Offset: f.offset})
+		}
+		if err := consumer.Seek(ctx, positions...); err != nil {
+			return err
+		}
+	}
+	return f.copy(ctx, consumer, out, show)
+}
+
+// copy prints records. A group's cursors move only past what has been written out.
+func (f *consumeFlags) copy(ctx context.Context, consumer *client.Consumer, out *bufio.Writer, show printer) error {
+	var (
+		printed uint
+		stopped error
+		inGroup = f.subscription.Group != ""
+	)
+	for record, err := range consumer.Records(ctx) {
+		if stopped = err; err != nil {
+			break
+		}
+		shown, err := show(record)
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
+		if shown {
+			if printed++; printed == f.limit {
+				break
+			}
+		}
+		if !consumer.Buffered() {
+			if err := out.Flush(); err != nil {
+				return err
+			}
+			if inGroup {
+				_ = consumer.Commit(ctx) // A rebalance can refuse it; the last one is checked.
+			}
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	switch {
+	case errors.Is(stopped, context.DeadlineExceeded):
+		stopped = fmt.Errorf("timed out after %v and %s", f.timeout, countOf(int(printed), "message", "messages"))
+	case errors.Is(stopped, context.Canceled) && !f.subscription.UntilEnd && f.limit == 0:
+		stopped = nil // An interrupt is how a tail ends.
+	case errors.Is(stopped, context.Canceled):
+		stopped = errors.New("interrupted")
+	}
+	if !inGroup {
+		return stopped
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return errors.Join(stopped, consumer.Commit(ctx))
+}

@@ -1,8 +1,6 @@
 package kafka
 
 import (
-	"slices"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/txn"
@@ -34,13 +32,3 @@ func startMillis(status txn.Status) int64 {
 	return status.Started.UnixMilli()
 }
 
-// distinct returns items without their repeats, each of which would let a small
-// request ask again for a large answer.
-func distinct[T comparable](items []T) []T {
-	seen := make(map[T]bool, len(items))
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		again := seen[item]
-		seen[item] = true
-		return again
-	})
-}

@@ -1,0 +1,37 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// TopicSizes is how much a topic's live messages take up.
+type TopicSizes struct {
+	Name     string
+	Resolved stream.Topic
+	// Partitions is how many there are. Bytes may lack those that are empty.
+	Partitions int32
+	Bytes      map[int32]int64
+}
+
+// TopicSizes measures the topics that [Session.ListTopics] lists.
+func (s *Session) TopicSizes() (all []TopicSizes, err error) {
+	err = s.core.viewLive(allTopics, func(st *state) error {
+		all = nil
+		for t := range st.catalog.Topics() {
+			if !s.may(t.Stream, needAny) {
+				continue
+			}
+			sizes := TopicSizes{s.resolver(st).Listed(t.Name()), t.Name(), t.Partitions(), map[int32]int64{}}
+			for index, log := range t.Logs() {
+				sizes.Bytes[index] = log.Extent().Physical
+			}
+			all = append(all, sizes)
+		}
+		return nil
+	})
+	slices.SortFunc(all, func(a, b TopicSizes) int { return cmp.Compare(a.Name, b.Name) })
+	return all, err
+}

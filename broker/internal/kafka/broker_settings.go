@@ -1,0 +1,100 @@
+package kafka
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// setting is a Kafka setting with its value.
+type setting struct {
+	name, value string
+	kind        kmsg.ConfigType
+}
+
+// brokerNames gives the broker setting that is the default of a topic setting.
+var brokerNames = map[string]string{
+	stream.ConfigCleanupPolicy:      "log.cleanup.policy",
+	stream.ConfigDeleteRetention:    "log.cleaner.delete.retention.ms",
+	stream.ConfigMaxMessageBytes:    "message.max.bytes",
+	stream.ConfigMinCompactionLag:   "log.cleaner.min.compaction.lag.ms",
+	stream.ConfigMinInSyncReplicas:  "min.insync.replicas",
+	stream.ConfigRetention:          "log.retention.ms",
+	stream.ConfigRetentionBytes:     "log.retention.bytes",
+	stream.ConfigTimestampAfterMax:  "log.message.timestamp.after.max.ms",
+	stream.ConfigTimestampBeforeMax: "log.message.timestamp.before.max.ms",
+	stream.ConfigTimestampType:      "log.message.timestamp.type",
+}
+
+// brokerSettings states how this broker behaves, in the terms that tools look
+// for. What Kafka sets for all topics comes from the stream of plain names, if
+// the caller can see it.
+func (c *call) brokerSettings() []setting {
+	integer := func(name string, value int64) setting {
+		return setting{name, strconv.FormatInt(value, 10), kmsg.ConfigTypeInt}
+	}
+	all := []setting{
+		integer("broker.id", nodeID),
+		integer("node.id", nodeID),
+		integer("default.replication.factor", 1),
+		integer("transaction.max.timeout.ms", txn.MaxTimeout.Milliseconds()),
+		integer("transactional.id.expiration.ms", txn.IdleExpiry.Milliseconds()),
+		{"delete.topic.enable", "true", kmsg.ConfigTypeBoolean},
+	}
+	if info, err := c.session.StreamInfo(c.ctx, string(stream.Default)); err == nil {
+		all = append(all, integer("num.partitions", int64(info.DefaultPartitions)),
+			setting{"auto.create.topics.enable", strconv.FormatBool(info.AutoCreate), kmsg.ConfigTypeBoolean})
+		inherited := info.TopicConfig()
+		for _, s := range stream.TopicSettings() {
+			if name, ok := brokerNames[s.Name]; ok {
+				all = append(all, setting{name, cmp.Or(inherited[s.Name], s.Default), kmsg.ConfigType(s.Type)})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b setting) int { return cmp.Compare(a.name, b.name) })
+	return all
+}
+
+// topicSettingType is that of a string for the settings that are merely remembered.
+func topicSettingType(known []stream.TopicSetting, name string) kmsg.ConfigType {
+	if i := slices.IndexFunc(known, func(s stream.TopicSetting) bool { return s.Name == name }); i >= 0 {
+		return kmsg.ConfigType(known[i].Type)
+	}
+	return kmsg.ConfigTypeString
+}
+
+// resource is something that has settings.
+type resource struct {
+	kind kmsg.ConfigResourceType
+	name string
+}
+
+func (r resource) String() string {
+	return fmt.Sprintf("%s %q", strings.ToLower(r.kind.String()), r.name)
+}
+
+// check reports whether a resource other than a topic is one that Kafka would have.
+func (r resource) check() error {
+	switch r.kind {
+	case kmsg.ConfigResourceTypeBroker, kmsg.ConfigResourceTypeBrokerLogger:
+		// With no name, it stands for the defaults of all brokers.
+		if r.name != strconv.Itoa(nodeID) && r != (resource{kind: kmsg.ConfigResourceTypeBroker}) {
+			return fmt.Errorf("%w: the only broker is %d, not %q", kerr.InvalidRequest, nodeID, r.name)
+		}
+	case kmsg.ConfigResourceTypeGroupConfig, kmsg.ConfigResourceTypeClientMetrics:
+		if r.name == "" {
+			return fmt.Errorf("%w: the resource has no name", kerr.InvalidRequest)
+		}
+	default:
+		return fmt.Errorf("%w: there is no resource type %d", kerr.InvalidRequest, r.kind)
+	}
+	return nil
+}

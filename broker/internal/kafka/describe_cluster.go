@@ -1,0 +1,31 @@
+package kafka
+
+import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// The kinds of node that DescribeCluster can ask for.
+const (
+	brokerEndpoint     = 1
+	controllerEndpoint = 2
+)
+
+func describeCluster(c *call, req *kmsg.DescribeClusterRequest, resp *kmsg.DescribeClusterResponse) {
+	if req.EndpointType != brokerEndpoint {
+		code := kerr.UnsupportedEndpointType
+		if req.EndpointType == controllerEndpoint {
+			code = kerr.MismatchedEndpointType
+		}
+		resp.ErrorCode, resp.ErrorMessage = c.explain(fmt.Errorf("%w: this endpoint is a broker; give it as a bootstrap server", code))
+		return
+	}
+	resp.ClusterID, resp.ControllerID = c.session.Resolver().Cluster, nodeID
+	resp.Brokers = []kmsg.DescribeClusterResponseBroker{{NodeID: nodeID, Host: c.advertised.Host, Port: c.advertised.Port}}
+	if req.IncludeClusterAuthorizedOperations {
+		// Whether a topic can be created is for its stream to say.
+		resp.ClusterAuthorizedOperations = operations(kmsg.ACLOperationCreate, kmsg.ACLOperationDescribe, kmsg.ACLOperationDescribeConfigs, kmsg.ACLOperationIdempotentWrite)
+	}
+}

@@ -1,0 +1,32 @@
+package kafka
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// By naming one thing again and again, a small request could ask for an answer
+// of any size. These keep an answer in proportion to what exists.
+
+// distinct returns items without their repeats.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
+}
+
+// repeats is for things that have many spellings, each of which needs an answer.
+type repeats[T comparable] map[T]int
+
+func (r repeats[T]) count(item T) error {
+	const limit = 16
+	if r[item]++; r[item] > limit {
+		return fmt.Errorf("%w: the request names %v more than %d times", kerr.InvalidRequest, item, limit)
+	}
+	return nil
+}

@@ -94,3 +94,18 @@ func TestAdminErrorsKeepTheirKindAndFix(t *testing.T) {
 		}
 	}
 }
+
+func TestVolumeACEsBindKafkaClientsToo(t *testing.T) {
+	ctx, b := t.Context(), brokertest.New(t)
+	ana := b.As("ana").Admin()
+	err := errors.Join(
+		ana.CreateVolume(ctx, "v", stream.VolumeOptions{Path: "/v", WriteACE: new(stream.ACE("u:ana"))}),
+		ana.CreateStream(ctx, "/v/s", stream.Options{Permissions: stream.Permissions{stream.CopyPerm: stream.Public}}),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := b.Producer().Send(ctx, client.Message{Topic: "/v/s:t"}); !errors.Is(err, stream.ErrDenied) || !strings.Contains(err.Error(), "writeAce") {
+		t.Errorf("a publish by someone outside the writeAce gave %v", err)
+	}
+}

@@ -134,7 +134,7 @@ func (s *Session) CommitCursorsInTransaction(caller txn.Caller, who group.Commit
 				return err
 			}
 			for _, c := range placed {
-				part := txn.Part{Kind: txn.Cursor, Group: c.Group, Topic: c.Topic, Partition: c.Partition}
+				part := cursorPart(c.Group, c.Topic, c.Partition)
 				st.transactions.SetCursor(ledger{st}, caller.ID, part, txn.Position{Offset: c.Offset, LeaderEpoch: c.LeaderEpoch, Metadata: c.Metadata, Spelling: c.Spelling})
 			}
 			return nil

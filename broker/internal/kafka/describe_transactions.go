@@ -31,4 +31,3 @@ func startMillis(status txn.Status) int64 {
 	}
 	return status.Started.UnixMilli()
 }
-

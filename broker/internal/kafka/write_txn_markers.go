@@ -28,7 +28,7 @@ func writeTxnMarkers(c *call, req *kmsg.WriteTxnMarkersRequest, resp *kmsg.Write
 
 func (c *call) writeMarker(m kmsg.WriteTxnMarkersRequestMarker, topic string, index int32) error {
 	if m.Committed {
-		return fmt.Errorf("%w: only its own producer can commit a transaction", kerr.ClusterAuthorizationFailed)
+		return fmt.Errorf("%w: only its own producer can commit a transaction", kerr.InvalidRequest)
 	}
 	return c.session.AbortTransaction(topic, index, txn.Producer{ID: m.ProducerID, Epoch: m.ProducerEpoch})
 }

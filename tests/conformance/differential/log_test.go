@@ -16,7 +16,7 @@ const firstProduce = 3
 
 func (s *session) produce() {
 	t, partition := s.partition()
-	s.append(produceRequest(t, partition, s.encode(s.draftBatch())), t, firstProduce, newest)
+	s.append(produceRequest(t, partition, s.encode(s.draftBatch())), t, 0, newest)
 }
 
 func (s *session) produceBadly() {
@@ -33,7 +33,7 @@ func (s *session) produceBadly() {
 		pick(s, flaws...)(d)
 		*records = s.encode(d)
 	}
-	s.append(request, t, firstProduce, newest)
+	s.append(request, t, 0, newest)
 }
 
 func produceRequest(t *topic, partition int32, records []byte) *kmsg.ProduceRequest {
@@ -44,7 +44,7 @@ func produceRequest(t *topic, partition int32, records []byte) *kmsg.ProduceRequ
 
 // append sends a Produce request, and reports whether it succeeded.
 func (s *session) append(request *kmsg.ProduceRequest, t *topic, low, high int16) bool {
-	response, ok := s.askAt(request, low, high).(*kmsg.ProduceResponse)
+	response, ok := s.askAt(request, max(low, firstProduce), high).(*kmsg.ProduceResponse)
 	if !ok || !s.succeeded() {
 		return false
 	}

@@ -26,22 +26,30 @@ var (
 // strangeProducer is an id that no broker has given out.
 const strangeProducer = 1 << 50
 
-// The last versions that belong to the first transaction protocol, in which
-// the client announces each partition and the epoch outlives a transaction.
-const (
-	lastAddPartitions   = 3
-	lastOldProduce      = 11
-	lastOldEndTxn       = 4
-	lastOldOffsetCommit = 4
-)
+// lastAddPartitions is the last AddPartitionsToTxn that is meant for clients.
+const lastAddPartitions = 3
+
+// firstOfVersion2 holds the versions at which requests change to the second
+// transaction protocol (KIP-890), in which a write adds its own partition and
+// each transaction has a new epoch.
+var firstOfVersion2 = map[kmsg.Key]int16{kmsg.Produce: 12, kmsg.TxnOffsetCommit: 5, kmsg.EndTxn: 5}
 
 type producer struct {
 	transactionalID string
 	id              int64
 	epoch           int16
+	version2        bool
 	sequences       map[topicPartition]int32
 	// sent holds what resend may send again.
 	sent []func()
+}
+
+// versions returns those of a request that belong to the producer's transaction protocol.
+func (p *producer) versions(key kmsg.Key) (low, high int16) {
+	if p.version2 {
+		return firstOfVersion2[key], newest
+	}
+	return 0, firstOfVersion2[key] - 1
 }
 
 type topicPartition struct {
@@ -90,17 +98,19 @@ func (s *session) produceInSequence(p *producer, announce func(*topic, int32)) {
 	d := s.draftBatch()
 	d.ProducerID, d.ProducerEpoch = p.id, mostly(s, p.epoch, p.epoch, max(0, p.epoch-1))
 	d.FirstSequence = mostly(s, p.sequences[at], 0, p.sequences[at]+1, max(0, p.sequences[at]-1))
-	request, high := produceRequest(t, partition, nil), int16(newest)
+	request := produceRequest(t, partition, nil)
+	var low, high int16 = 0, newest
 	if announce != nil {
 		announce(t, partition)
 		d.Attributes |= mostly[int16](s, transactionalFlag, transactionalFlag, 0)
-		request.TransactionID, high = &p.transactionalID, lastOldProduce
+		request.TransactionID = &p.transactionalID
+		low, high = p.versions(kmsg.Produce)
 	}
 	request.Topics[0].Partitions[0].Records = s.encode(d)
-	if s.append(request, t, firstProduce, high) {
+	if s.append(request, t, low, high) {
 		p.sequences[at] = d.FirstSequence + d.NumRecords
 	}
-	p.sent = append(p.sent, func() { s.append(request, t, firstProduce, high) })
+	p.sent = append(p.sent, func() { s.append(request, t, low, high) })
 }
 
 // resend repeats one of a producer's recent batches, as a retry would.
@@ -113,10 +123,10 @@ func (s *session) resend() {
 func (s *session) produceInTransaction() {
 	p := s.producer(true)
 	s.produceInSequence(p, func(t *topic, partition int32) {
-		if s.oneIn(10) {
+		t.clocked = true
+		if p.version2 || s.oneIn(10) {
 			return
 		}
-		t.clocked = true
 		request := &kmsg.AddPartitionsToTxnRequest{TransactionalID: p.transactionalID, Topics: []kmsg.AddPartitionsToTxnRequestTopic{
 			{Topic: t.name, Partitions: mostly(s, []int32{partition}, []int32{0, 1}, []int32{0, 9})},
 		}}
@@ -127,7 +137,7 @@ func (s *session) produceInTransaction() {
 
 func (s *session) commitInTransaction() {
 	p, g := s.producer(true), pick(s, s.groups...)
-	if !s.oneIn(10) {
+	if !p.version2 && !s.oneIn(10) {
 		announcement := &kmsg.AddOffsetsToTxnRequest{TransactionalID: p.transactionalID, Group: g.name}
 		announcement.ProducerID, announcement.ProducerEpoch = s.identity(p)
 		s.ask(announcement)
@@ -135,19 +145,24 @@ func (s *session) commitInTransaction() {
 	t, partition := s.partition()
 	request := &kmsg.TxnOffsetCommitRequest{
 		TransactionalID: p.transactionalID, Group: g.name, Generation: mostly[int32](s, -1, 1), MemberID: mostly(s, "", stranger),
-		Topics: []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.name, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{
+		Topics: []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.name, TopicID: t.id, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{
 			{Partition: partition, Offset: s.Int64N(100), LeaderEpoch: -1, Metadata: s.offsetMetadata()},
 		}}},
 	}
 	request.ProducerID, request.ProducerEpoch = s.identity(p)
-	s.askAt(request, 0, lastOldOffsetCommit)
+	low, high := p.versions(kmsg.TxnOffsetCommit)
+	s.askAt(request, low, high)
 }
 
 func (s *session) endTransaction() {
 	p := s.producer(true)
 	request := &kmsg.EndTxnRequest{TransactionalID: mostly(s, p.transactionalID, s.prefix+"missing", ""), Commit: s.oneIn(2)}
 	request.ProducerID, request.ProducerEpoch = s.identity(p)
-	s.askAt(request, 0, lastOldEndTxn)
+	low, high := p.versions(kmsg.EndTxn)
+	if response, ok := s.askAt(request, low, high).(*kmsg.EndTxnResponse); ok && s.succeeded() && p.version2 {
+		p.id, p.epoch = response.ProducerID, response.ProducerEpoch
+		clear(p.sequences)
+	}
 	s.settleTransaction(p.transactionalID)
 }
 

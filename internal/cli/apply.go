@@ -12,6 +12,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/internal/declare"
 	"github.com/rivulet-streams/rivulet/stream/asyncapi"
+	"github.com/rivulet-streams/rivulet/stream/plan"
 )
 
 func newApplyCommand() *cobra.Command {
@@ -93,6 +94,9 @@ func (f *planFlags) report(command *cobra.Command, result declare.Result, failur
 		result.Print(command.OutOrStdout())
 		return failure
 	}
+	// Programs get lists even when there is no plan.
+	result.Streams, result.Topics = append([]plan.StreamStep{}, result.Streams...), append([]plan.TopicStep{}, result.Topics...)
+	result.Notes = append([]asyncapi.Note{}, result.Notes...)
 	outcome := struct {
 		declare.Result
 		Error string `json:"error,omitempty"`

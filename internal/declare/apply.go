@@ -38,7 +38,7 @@ type Result struct {
 // Request gathers what documents declare, and their notes.
 func Request(documents ...asyncapi.Document) (plan.Request, []asyncapi.Note) {
 	var want plan.Request
-	notes := []asyncapi.Note{}
+	var notes []asyncapi.Note
 	for _, document := range documents {
 		want.Streams, notes = append(want.Streams, document.Streams...), append(notes, document.Notes...)
 		for _, t := range document.Topics {
@@ -75,7 +75,7 @@ func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Resul
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Plan: plan.Make(have, want), Notes: []asyncapi.Note{}}
+	r := Result{Plan: plan.Make(have, want)}
 	if t.IsKafka() && len(r.Refusals()) == 0 {
 		if err := t.rehearse(ctx, &r.Plan); err != nil {
 			return r, err

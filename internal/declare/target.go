@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
@@ -30,7 +31,11 @@ type Target struct {
 // Open connects to Rivulet if config has a URL, and otherwise to a Kafka cluster.
 func Open(config client.Config) (*Target, error) {
 	options, err := config.KafkaOptions()
-	if err != nil {
+	if config.URL != "" && len(config.Brokers) == 0 {
+		// A Rivulet that serves only HTTP can still do all that reads no messages.
+		unreachable := err
+		options = []kgo.Opt{kgo.RequestRetries(0), kgo.Dialer(func(context.Context, string, string) (net.Conn, error) { return nil, unreachable })}
+	} else if err != nil {
 		return nil, err
 	}
 	kafka, err := kgo.NewClient(append(options, kgo.DisableClientMetrics(), kgo.MetadataMinAge(10*time.Millisecond))...)

@@ -83,6 +83,7 @@ func TestForms(t *testing.T) {
 		{name: "overrides and unknown settings", text: bound("{x-envs: [dev], topicConfiguration: {retention.mss: 1}}"),
 			want: "t 0/0\na.yaml:5: warning: channel \"c\": \"x-envs\" is not a field of a Kafka channel binding, and was not applied\n" +
 				"a.yaml:5: warning: channel \"c\": there is no topic setting named \"retention.mss\", so it was not applied"},
+		{name: "a count left empty", text: bound("{partitions: null}"), want: "t 0/0\na.yaml:5: warning: channel \"c\": partitions has no value, and was not applied"},
 		{name: "Kafka judges unknown settings itself", text: bound("{x-rivulet-stream: /s, topicConfiguration: {newer.setting: 1, rivulet.application.id: a}}"), options: asyncapi.Options{ForKafka: true},
 			want: "t 0/0 newer.setting=1"},
 		{name: "anchors and merge keys", text: v2 + "x-base: &base {partitions: 4, replicas: 2}\nchannels:\n  a: {bindings: {kafka: *base}}\n  b: {bindings: {kafka: {<<: *base, partitions: 6}}}", want: "a 4/2\nb 6/2"},
@@ -112,14 +113,17 @@ func aliasBomb() string {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                           `a.yaml:1: this is not an AsyncAPI document`,
-		"openapi: 3.0.0":             `a.yaml:1: this is not an AsyncAPI document`,
-		"asyncapi: 1.2.0":            `a.yaml:1: AsyncAPI version "1.2.0" is not supported`,
-		v2 + "channels: [a]":         `a.yaml:2: channels must be a mapping`,
-		v2 + "---\n" + v2:            `a.yaml:2: a second YAML document`,
-		v2 + "x:\n  a: b: c":         `a.yaml:3: invalid YAML: mapping values`,
-		v2 + "\nx: *nowhere":         `a.yaml:3: invalid YAML: unknown anchor`,
-		v2 + "x: &x [*x]":            `a.yaml:2: alias *x is inside the value`,
+		"":                   `a.yaml:1: this is not an AsyncAPI document`,
+		"openapi: 3.0.0":     `a.yaml:1: this is not an AsyncAPI document`,
+		"asyncapi: 1.2.0":    `a.yaml:1: AsyncAPI version "1.2.0" is not supported`,
+		v2 + "channels: [a]": `a.yaml:2: channels must be a mapping`,
+		v2 + "---\n" + v2:    `a.yaml:2: a second YAML document`,
+		v2 + "x:\n  a: b: c": `a.yaml:3: invalid YAML: mapping values`,
+		v2 + "\nx: *nowhere": `a.yaml:3: invalid YAML: unknown anchor`,
+		v2 + "x: &x [*x]":    `a.yaml:2: alias *x is inside the value`,
+		v2 + "x:\n  y:\n    a: 1\n    b: 2\n   c: 3\nz: 4": `a.yaml:6: invalid YAML: did not find expected key, in "c: 3"`,
+		v2 + "x:\n\ty: 1\n":          `a.yaml:3: invalid YAML: found character that cannot start any token, in "\ty: 1"`,
+		v2 + "x: 1\ny: \x01\nz: 2":   `a.yaml:3: invalid YAML: control characters`,
 		aliasBomb():                  `a.yaml:8: the aliases up to *a5 expand to more than`,
 		v2 + "channels: {a/b: }":     `a.yaml:2: "a/b" holds a '/'`,
 		v2 + "channels: {a b: }":     `a.yaml:2: topic name "a b" is illegal`,

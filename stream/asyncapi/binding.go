@@ -80,6 +80,9 @@ func (r *reader) readBinding(d *declared, c channel, binding object) error {
 	for _, f := range binding.fields {
 		switch name := f.key.text(); name {
 		case "topic", partitionsField, replicasField, "x-" + partitionsField, "x-" + replicasField, streamExtension, inheritedExtension:
+			if f.value.absent() {
+				r.warn(f.key, c.id, "%s has no value, and was not applied", name)
+			}
 		case "bindingVersion":
 			if version := f.value.text(); !slices.Contains([]string{"", "latest", "0.1.0", "0.2.0", "0.3.0", "0.4.0", "0.5.0"}, version) {
 				r.warn(f.key, c.id, "binding version %q is unknown, and was read as 0.5.0", version)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,35 +23,50 @@ func parseTree(text []byte, name string) (*yaml.Node, error) {
 	if json.Valid(text) || strings.EqualFold(filepath.Ext(name), ".json") {
 		return parseJSON(text, name)
 	}
-	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag, Line: 1}
+	documents, err := parseYAML(text)
+	switch {
+	case err != nil:
+		return nil, yamlError(err, text, name)
+	case len(documents) == 0:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag, Line: 1}, nil
+	case len(documents) > 1:
+		return nil, &Error{Position{name, documents[1].Line}, "a second YAML document starts here; put each in a file of its own"}
+	}
+	root := documents[0].Content[0]
+	_, err = (&aliases{name: name, sizes: map[*yaml.Node]int{}}).measure(root)
+	return root, err
+}
+
+// parseYAML returns the documents in text that are not empty.
+func parseYAML(text []byte) (documents []*yaml.Node, _ error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			_, err := (&aliases{name: name, sizes: map[*yaml.Node]int{}}).measure(root)
-			return root, err
+			return documents, nil
 		case err != nil:
-			return nil, yamlError(err, text, name)
-		case document.Content[0].Tag == nullTag:
-		case root.Tag != nullTag:
-			return nil, &Error{Position{name, document.Line}, "a second YAML document starts here; put each in a file of its own"}
-		default:
-			root = document.Content[0]
+			return nil, err
+		case document.Content[0].Tag != nullTag:
+			documents = append(documents, &document)
 		}
 	}
 }
 
+var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// yamlError places an error on the first line at which the text fails so. The
+// parser's own line is often that of the enclosing block, far above the fault.
 func yamlError(err error, text []byte, name string) error {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	var anchor string
-	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
-		_, message, _ = strings.Cut(message, ": ")
-	} else if _, err := fmt.Sscanf(message, "unknown anchor %s", &anchor); err == nil {
-		// The parser gives no line for this one.
-		before, _, _ := bytes.Cut(text, []byte("*"+strings.Trim(anchor, "'")))
-		line += bytes.Count(before, []byte("\n"))
+	ends := []int{0}
+	for line := range bytes.Lines(text) {
+		ends = append(ends, ends[len(ends)-1]+len(line))
 	}
-	return &Error{Position{name, line}, "invalid YAML: " + message}
+	line := 1 + sort.Search(len(ends)-2, func(i int) bool {
+		_, sooner := parseYAML(text[:ends[i+1]])
+		return sooner != nil && sooner.Error() == err.Error()
+	})
+	written := bytes.TrimRight(bytes.TrimLeft(text[ends[line-1]:ends[line]], " "), "\r\n")
+	return &Error{Position{name, line}, fmt.Sprintf("invalid YAML: %s, in %.80q", yamlErrorPrefix.ReplaceAllString(err.Error(), ""), written)}
 }
 
 // aliases measures what a tree would grow to, without growing it.

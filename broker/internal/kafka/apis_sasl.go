@@ -60,3 +60,6 @@ func (c *conn) believe(token []byte) error {
 	c.become(caller)
 	return nil
 }
+
+// greet readies a new connection for its first request. An error ends it.
+func (c *conn) greet() error { return nil }

@@ -33,8 +33,8 @@ type GroupCursor struct {
 	Offset      int64
 	LeaderEpoch int32
 	Metadata    string
-	// Provisional is set by a fetch if the topic has yet to be created.
-	Provisional bool
+	// Provisionality is set by a fetch.
+	Provisionality
 	// Err is the outcome. A cursor that comes with one is passed over.
 	Err error
 }
@@ -178,7 +178,7 @@ func (s *Session) fetchCursor(st *state, q CursorQuery, c *GroupCursor) {
 		return
 	}
 	if t, err := target.Readable(name); err == nil {
-		c.Provisional = t.Planned()
+		c.Provisionality = Provisionality{t.Planned(), t.Outgrown}
 	}
 	if cursor, ok := target.Cursor(q.Group, name, c.Partition); ok {
 		c.Offset, c.LeaderEpoch, c.Metadata = cursor.Offset, cursor.LeaderEpoch, cursor.Metadata

@@ -1,12 +1,16 @@
 package kafka
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
@@ -21,7 +25,14 @@ const (
 	promiseLasts = 10 * time.Second
 	// librdkafka may ask for Metadata on another connection than it used for its group.
 	consumerHintLasts = time.Second
-	allowancesKept    = 4096
+	// waitingLasts is how long a group may wait for a topic, and nudgeLasts how
+	// long it may take to start up or to rebalance.
+	waitingLasts = 30 * 24 * time.Hour
+	nudgeLasts   = time.Minute
+
+	allowancesKept     = 4096
+	connAllowancesKept = 1024
+	maxAwaitingGroupID = 1024
 )
 
 type allowances struct {
@@ -29,11 +40,23 @@ type allowances struct {
 	promised recent
 	// consumers holds the client ids of librdkafka consumers.
 	consumers recent
+	// shown pairs client ids with the provisional topics that they were shown.
+	shown recent
+	// waiting pairs groups with the topics whose cursors they asked for before
+	// their creation, and rebalanced with those that they were rebalanced for.
+	waiting, rebalanced recent
 }
 
 type connAllowances struct {
 	askedForGroup bool
+	// stale holds the topics that were fetched while provisional. One turns
+	// false once the client has been told that it has more partitions.
+	stale   map[string]bool
+	awaited map[awaited]bool
 }
+
+// awaited is a provisional topic that a member of a group reads.
+type awaited struct{ group, topic string }
 
 // recent is a bounded set whose members lapse.
 type recent struct {
@@ -73,7 +96,11 @@ func (c *call) showsProvisional(req *kmsg.MetadataRequest) bool {
 
 func (c *call) noteShown(topics []core.Topic) {
 	for _, t := range topics {
-		if t.Provisional && c.session.ClientID == "" {
+		if !t.Provisional {
+			continue
+		}
+		c.server.allowances.shown.add(digest(c.session.ClientID, t.Name), nudgeLasts)
+		if c.session.ClientID == "" {
 			c.server.allowances.promised.add(t.Name, promiseLasts)
 		}
 	}
@@ -93,7 +120,7 @@ func (c *call) withPromisedTopics(listed []core.Topic) []core.Topic {
 
 func (c *call) noteForAllowances() {
 	find, isFind := c.request.(*kmsg.FindCoordinatorRequest)
-	if (isFind && find.CoordinatorType == 0 || c.api.key == kmsg.JoinGroup) && c.usesLibrdkafka() {
+	if (isFind && find.CoordinatorType == groupCoordinator || c.api.key == kmsg.JoinGroup) && c.usesLibrdkafka() {
 		c.allowed.askedForGroup = true
 		c.server.allowances.consumers.add(c.session.ClientID, consumerHintLasts)
 	}
@@ -107,6 +134,89 @@ func (c *call) usesLibrdkafka() bool {
 	return c.software == "librdkafka" || strings.HasPrefix(c.software, "confluent-kafka")
 }
 
-// observeFetched is called, under the core's lock, for each topic that a fetch
-// looks at. An error becomes the answer for that topic's partitions.
-func (c *call) observeFetched(string, core.Provisionality) error { return nil }
+// A topic can be created with more partitions than were shown, and no consumer
+// notices that by itself. It takes three nudges to reach them all.
+
+var errOutgrown = fmt.Errorf("%w: the topic was created with more partitions than the client was shown", kerr.NotLeaderForPartition)
+
+// observeFetched fails one fetch, which makes a client ask for Metadata. It is
+// called under the core's lock for each topic, and an error answers that topic.
+func (c *call) observeFetched(name string, p core.Provisionality) error {
+	if !p.Provisional && p.Outgrown == 0 {
+		delete(c.allowed.stale, name)
+		return nil
+	}
+	stale, known := c.allowed.stale[name]
+	if p.Provisional {
+		remember(&c.allowed.stale, name, true)
+	} else if (stale || !known && c.wasShown(name)) && remember(&c.allowed.stale, name, false) {
+		return errOutgrown
+	}
+	return nil
+}
+
+// observeCursors notes which groups wait for a topic, and starts them at the
+// beginning of its extra partitions. A group that starts from the latest message
+// would otherwise skip what is published before it has rebalanced.
+func (c *call) observeCursors(id string, cursors []core.GroupCursor) {
+	waiting := &c.server.allowances.waiting
+	for i, cursor := range cursors {
+		if !cursor.Provisional && cursor.Outgrown == 0 {
+			continue
+		}
+		if len(id) <= maxAwaitingGroupID && (cursor.Provisional || c.wasShown(cursor.Topic)) {
+			remember(&c.allowed.awaited, awaited{id, cursor.Topic}, true)
+		}
+		topic, _ := c.session.Resolver().Topic(cursor.Topic)
+		switch key := digest(id, topic.String()); {
+		case cursor.Provisional:
+			waiting.add(key, waitingLasts)
+		case cursor.Partition >= cursor.Outgrown && cursor.Offset == core.NoOffset && waiting.has(key):
+			cursors[i].Offset = 0
+			waiting.add(key, nudgeLasts)
+		}
+	}
+}
+
+// observeHeartbeat rebalances a classic group once. A modern one needs no help.
+func (c *call) observeHeartbeat(id string) {
+	for a := range c.allowed.awaited {
+		if a.group != id {
+			continue
+		}
+		found, err := c.session.LookUp(core.Readable, a.topic)
+		if err != nil || found[0].Provisional {
+			continue
+		}
+		delete(c.allowed.awaited, a)
+		t, rebalanced := found[0], &c.server.allowances.rebalanced
+		if key := digest(id, t.Resolved.String(), strconv.Itoa(int(t.LeaderEpoch))); t.Outgrown > 0 && !rebalanced.has(key) {
+			rebalanced.add(key, nudgeLasts)
+			c.server.core.RebalanceGroup(id)
+		}
+	}
+}
+
+// wasShown covers a topic that is created between a client's Metadata request
+// and its first use of the answer.
+func (c *call) wasShown(name string) bool {
+	return c.server.allowances.shown.has(digest(c.session.ClientID, name))
+}
+
+// remember sets a key in one of a connection's bounded maps, if there is room.
+func remember[K comparable](m *map[K]bool, key K, value bool) bool {
+	if *m == nil {
+		*m = map[K]bool{}
+	}
+	if _, known := (*m)[key]; !known && len(*m) >= connAllowancesKept {
+		return false
+	}
+	(*m)[key] = value
+	return true
+}
+
+// digest makes a key of a fixed size out of names of any length.
+func digest(names ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", names))
+	return string(sum[:])
+}

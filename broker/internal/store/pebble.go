@@ -3,9 +3,12 @@ package store
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 )
 
 func (s *Store) pebbleOptions() *pebble.Options {
@@ -45,6 +48,13 @@ func (fs indexFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File,
 	}
 	if err := fs.store.journal.Sync(); err != nil {
 		return nil, err
+	}
+	// Pebble points a marker at a new manifest before it syncs the directory, and a
+	// power cut could keep the marker's name and lose the manifest's.
+	if strings.HasPrefix(fs.PathBase(name), "marker.manifest.") {
+		if err := journal.SyncDir(fs.FS, fs.PathDir(name)); err != nil {
+			return nil, err
+		}
 	}
 	return fs.FS.Create(name, category)
 }

@@ -134,6 +134,8 @@ func (c *Coordinator) End(l Ledger, now time.Time, caller Caller, commit bool) (
 	case caller.Protocol == Version2 && !commit && !repeated:
 		// The producer cannot know whether a write that failed began a transaction.
 		t.Started = now
+	case repeated && commit:
+		return Nobody(), fmt.Errorf("%w: the transaction of %q has been aborted, by request or after its timeout of %v", kerr.InvalidTxnState, t.id, t.Timeout)
 	default:
 		return Nobody(), fmt.Errorf("%w: %q cannot go from %s to %s", kerr.InvalidTxnState, t.id, t.State, outcome(commit))
 	}

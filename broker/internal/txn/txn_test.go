@@ -274,6 +274,7 @@ func TestTimeoutAndExpiry(t *testing.T) {
 		w.coordinator().AbortOverdue(w, w.now)
 		w.expectMarkers(second, marker{producer(1, 1), false})
 		w.end(p, true, kerr.ProducerFenced)
+		w.end(txn.Caller{ID: "a", Producer: p.Producer, Protocol: txn.Version2}, true, kerr.InvalidTxnState)
 		p = w.reinit(p, nil)
 
 		w.coordinator().ForgetIdle(w, w.now.Add(txn.IdleExpiry-1))

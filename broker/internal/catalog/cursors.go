@@ -50,6 +50,13 @@ func (s *Stream) PutCursor(c Cursor) {
 	r.Offset, r.LeaderEpoch, r.Metadata, r.Spelling = c.Offset, c.LeaderEpoch, c.Metadata, c.Spelling
 	s.catalog.cursorBytes += weigh(r)
 	cursors.Put(s.catalog.store, r)
+	s.cursorChanged(r)
+}
+
+func (s *Stream) cursorChanged(r *storepb.Cursor) {
+	if s.observer != nil {
+		s.observer.CursorChanged(r.Group, r.Topic, r.Partition)
+	}
 }
 
 // Cursor returns a group's cursor in a partition, if it has one.
@@ -147,6 +154,7 @@ func (s *Stream) dropCursor(r *storepb.Cursor) {
 	deleteNested(s.cursors, r.Topic, cursorKey{r.Group, r.Partition})
 	deleteNested(s.catalog.cursorsByGroup, r.Group, r)
 	cursors.Delete(s.catalog.store, r)
+	s.cursorChanged(r)
 }
 
 func setNested[K comparable, V any](outer map[string]map[K]V, name string, key K, value V) {

@@ -15,6 +15,17 @@ var streams = store.Table[*storepb.Stream]{
 	Key:  func(dst []byte, s *storepb.Stream) []byte { return binary.BigEndian.AppendUint64(dst, s.Id) },
 }
 
+// Observer is told of each change to a stream's topics and cursors, as it is staged.
+type Observer interface {
+	// TopicPut follows a topic's creation or edit.
+	TopicPut(name string)
+	// CursorChanged follows a cursor's commit or deletion.
+	CursorChanged(group, topic string, partition int32)
+}
+
+// Observe sets the stream's one observer, or with nil removes it.
+func (s *Stream) Observe(o Observer) { s.observer = o }
+
 // Stream is a stream. Its fields are for reading.
 type Stream struct {
 	// ID is never reused.
@@ -31,6 +42,7 @@ type Stream struct {
 	behaviour *Behaviour
 	topics    map[string]*Topic
 	cursors   map[string]map[cursorKey]*storepb.Cursor
+	observer  Observer
 }
 
 // Stream returns the stream at a path.

@@ -211,6 +211,9 @@ func (change TopicChange) applyTo(r *storepb.Topic) error {
 func (c *Catalog) PutTopic(plan *Topic) *Topic {
 	defer c.Touch()
 	record := plan.record
+	if o := plan.Stream.observer; o != nil {
+		defer o.TopicPut(record.Name)
+	}
 	if t := plan.Stream.topics[record.Name]; t != nil {
 		t.record, t.behaviour = record, nil
 		topics.Put(c.store, record)

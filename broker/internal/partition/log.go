@@ -81,8 +81,8 @@ type Stamp struct {
 	LogicalSize int
 	// LogAppendTime replaces the messages' timestamps with the append time.
 	LogAppendTime bool
-	// Route lists the streams that a replicated batch has been through.
-	Route []uint64
+	// Origin is nil unless the batch is copied from another stream.
+	Origin *storepb.Origin
 }
 
 // Placed says where and when a batch was appended.
@@ -127,7 +127,7 @@ func (l *Log) place(b batch.Batch, offset int64, stamp Stamp) Placed {
 	partitions.Put(l.store, r)
 	l.store.Append(l.ID(), &storepb.Batch{
 		BaseOffset: offset, LastOffset: b.LastOffset(), LogicalSize: int64(stamp.LogicalSize), AppendTime: now,
-		LatestTimestamp: r.LatestTimestamp, LeaderEpoch: stamp.LeaderEpoch, ClientId: stamp.ClientID, Route: stamp.Route,
+		LatestTimestamp: r.LatestTimestamp, LeaderEpoch: stamp.LeaderEpoch, ClientId: stamp.ClientID, Origin: stamp.Origin,
 	}, b)
 	return Placed{offset, now}
 }

@@ -67,8 +67,8 @@ type Indexed struct {
 	LatestTimestamp int64
 	LeaderEpoch     int32
 	ClientID        string
-	// Route lists the streams that a replicated batch has been through.
-	Route []uint64
+	// Origin is nil unless the batch was copied from another stream.
+	Origin *storepb.Origin
 
 	position journal.Position
 }
@@ -77,7 +77,7 @@ type Indexed struct {
 func (e Indexed) Description() *storepb.Batch {
 	return &storepb.Batch{
 		BaseOffset: e.BaseOffset, LastOffset: e.LastOffset, LogicalSize: e.LogicalSize, AppendTime: e.AppendTime,
-		LatestTimestamp: e.LatestTimestamp, LeaderEpoch: e.LeaderEpoch, ClientId: e.ClientID, Route: e.Route,
+		LatestTimestamp: e.LatestTimestamp, LeaderEpoch: e.LeaderEpoch, ClientId: e.ClientID, Origin: e.Origin,
 	}
 }
 
@@ -85,7 +85,7 @@ func parseIndexed(value []byte, b *storepb.Batch) (Indexed, error) {
 	err := proto.Unmarshal(value, b)
 	return Indexed{
 		BaseOffset: b.BaseOffset, LastOffset: b.LastOffset, Size: b.Size, LogicalSize: b.LogicalSize, AppendTime: b.AppendTime,
-		LatestTimestamp: b.LatestTimestamp, LeaderEpoch: b.LeaderEpoch, ClientID: b.ClientId, Route: b.Route,
+		LatestTimestamp: b.LatestTimestamp, LeaderEpoch: b.LeaderEpoch, ClientID: b.ClientId, Origin: b.Origin,
 		position: journal.Position(b.Position),
 	}, err
 }

@@ -265,8 +265,8 @@ type Batch struct {
 	LatestTimestamp int64  `protobuf:"varint,7,opt,name=latest_timestamp,json=latestTimestamp" json:"latest_timestamp,omitempty"`
 	LeaderEpoch     int32  `protobuf:"varint,8,opt,name=leader_epoch,json=leaderEpoch" json:"leader_epoch,omitempty"`
 	ClientId        string `protobuf:"bytes,9,opt,name=client_id,json=clientId" json:"client_id,omitempty"`
-	// The ids of the streams that a replicated batch has been through.
-	Route         []uint64 `protobuf:"varint,10,rep,packed,name=route" json:"route,omitempty"`
+	// Set only on a batch that was copied from another stream.
+	Origin        *Origin `protobuf:"bytes,10,opt,name=origin" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -364,11 +364,82 @@ func (x *Batch) GetClientId() string {
 	return ""
 }
 
-func (x *Batch) GetRoute() []uint64 {
+func (x *Batch) GetOrigin() *Origin {
 	if x != nil {
-		return x.Route
+		return x.Origin
 	}
 	return nil
+}
+
+// Origin is where a copied batch was first published.
+type Origin struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Stream uint64                 `protobuf:"fixed64,1,opt,name=stream" json:"stream,omitempty"`
+	Topic  uint64                 `protobuf:"fixed64,2,opt,name=topic" json:"topic,omitempty"`
+	// The batch ended just before the offset to. Nothing else that was published
+	// there, and is still live, lies between from and to.
+	From          int64 `protobuf:"varint,3,opt,name=from" json:"from,omitempty"`
+	To            int64 `protobuf:"varint,4,opt,name=to" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Origin) Reset() {
+	*x = Origin{}
+	mi := &file_journal_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Origin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Origin) ProtoMessage() {}
+
+func (x *Origin) ProtoReflect() protoreflect.Message {
+	mi := &file_journal_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Origin.ProtoReflect.Descriptor instead.
+func (*Origin) Descriptor() ([]byte, []int) {
+	return file_journal_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Origin) GetStream() uint64 {
+	if x != nil {
+		return x.Stream
+	}
+	return 0
+}
+
+func (x *Origin) GetTopic() uint64 {
+	if x != nil {
+		return x.Topic
+	}
+	return 0
+}
+
+func (x *Origin) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Origin) GetTo() int64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
 }
 
 // Aborted is a transaction that was aborted in one partition.
@@ -386,7 +457,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_journal_proto_msgTypes[4]
+	mi := &file_journal_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -398,7 +469,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_journal_proto_msgTypes[4]
+	mi := &file_journal_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -411,7 +482,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_journal_proto_rawDescGZIP(), []int{4}
+	return file_journal_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Aborted) GetProducerId() int64 {
@@ -462,7 +533,7 @@ const file_journal_proto_rawDesc = "" +
 	"\x03PUT\x10\x00\x12\n" +
 	"\n" +
 	"\x06DELETE\x10\x01\x12\x10\n" +
-	"\fDELETE_RANGE\x10\x02\"\xbe\x02\n" +
+	"\fDELETE_RANGE\x10\x02\"\xd7\x02\n" +
 	"\x05Batch\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x04R\bposition\x12\x1f\n" +
 	"\vbase_offset\x18\x02 \x01(\x03R\n" +
@@ -475,9 +546,14 @@ const file_journal_proto_rawDesc = "" +
 	"appendTime\x12)\n" +
 	"\x10latest_timestamp\x18\a \x01(\x03R\x0flatestTimestamp\x12!\n" +
 	"\fleader_epoch\x18\b \x01(\x05R\vleaderEpoch\x12\x1b\n" +
-	"\tclient_id\x18\t \x01(\tR\bclientId\x12\x14\n" +
-	"\x05route\x18\n" +
-	" \x03(\x04R\x05route\"\x97\x01\n" +
+	"\tclient_id\x18\t \x01(\tR\bclientId\x12-\n" +
+	"\x06origin\x18\n" +
+	" \x01(\v2\x15.rivulet.store.OriginR\x06origin\"Z\n" +
+	"\x06Origin\x12\x16\n" +
+	"\x06stream\x18\x01 \x01(\x06R\x06stream\x12\x14\n" +
+	"\x05topic\x18\x02 \x01(\x06R\x05topic\x12\x12\n" +
+	"\x04from\x18\x03 \x01(\x03R\x04from\x12\x0e\n" +
+	"\x02to\x18\x04 \x01(\x03R\x02to\"\x97\x01\n" +
 	"\aAborted\x12\x1f\n" +
 	"\vproducer_id\x18\x01 \x01(\x03R\n" +
 	"producerId\x12!\n" +
@@ -498,25 +574,27 @@ func file_journal_proto_rawDescGZIP() []byte {
 }
 
 var file_journal_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_journal_proto_goTypes = []any{
 	(Mutation_Kind)(0), // 0: rivulet.store.Mutation.Kind
 	(*Entry)(nil),      // 1: rivulet.store.Entry
 	(*Append)(nil),     // 2: rivulet.store.Append
 	(*Mutation)(nil),   // 3: rivulet.store.Mutation
 	(*Batch)(nil),      // 4: rivulet.store.Batch
-	(*Aborted)(nil),    // 5: rivulet.store.Aborted
+	(*Origin)(nil),     // 5: rivulet.store.Origin
+	(*Aborted)(nil),    // 6: rivulet.store.Aborted
 }
 var file_journal_proto_depIdxs = []int32{
 	2, // 0: rivulet.store.Entry.appends:type_name -> rivulet.store.Append
 	3, // 1: rivulet.store.Entry.mutations:type_name -> rivulet.store.Mutation
 	4, // 2: rivulet.store.Append.batch:type_name -> rivulet.store.Batch
 	0, // 3: rivulet.store.Mutation.kind:type_name -> rivulet.store.Mutation.Kind
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 4: rivulet.store.Batch.origin:type_name -> rivulet.store.Origin
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_journal_proto_init() }
@@ -530,7 +608,7 @@ func file_journal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_journal_proto_rawDesc), len(file_journal_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -26,6 +26,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/pipe"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/users"
 )
 
 // ErrLocked means that another broker has the data directory open.
@@ -40,11 +41,12 @@ const (
 
 // Broker is a running broker.
 type Broker struct {
-	config Config
-	status client.Status
-	core   *core.Core
-	kafka  *kafka.Server
-	web    webServers
+	config  Config
+	sockets *sockets
+	status  client.Status
+	core    *core.Core
+	kafka   *kafka.Server
+	web     webServers
 
 	kafkaPipe, httpPipe *pipe.Listener
 	close               func() error
@@ -61,6 +63,10 @@ func Start(config Config) (*Broker, error) {
 
 func start(config Config, openDirectory func() (*store.Directory, error), from *store.Snapshot) (*Broker, error) {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	logins, err := users.Open(config.Users, config.Logger)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := openDirectory()
 	if err != nil {
 		return nil, err
@@ -73,7 +79,7 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	c, err := core.Open(dir, core.Config{
 		Owner: owner(), Cluster: config.Cluster, TopicMaps: config.TopicMaps,
 		NoFsync: config.NoFsync, RebalanceDelay: config.RebalanceDelay, Logger: config.Logger, From: from,
-		KafkaConnection: sockets.kafkaConnection(),
+		KafkaConnection: sockets.kafkaConnection(), Logins: logins,
 	})
 	if err != nil {
 		sockets.close()
@@ -81,7 +87,7 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	}
 
 	b := &Broker{
-		config: config, status: sockets.status(), core: c, kafka: kafka.NewServer(c, config.Logger),
+		config: config, sockets: sockets, status: sockets.status(), core: c, kafka: kafka.NewServer(c, config.Logger),
 		kafkaPipe: pipe.Listen(pipeKafka), httpPipe: pipe.Listen(pipeHTTP),
 	}
 	b.status.Instance = rand.Text()
@@ -106,8 +112,11 @@ func (b *Broker) Status() client.Status { return b.status }
 
 // ClientConfig connects a client to the broker in memory. The client still
 // speaks Kafka and HTTP, so it behaves as it does over a network.
+//
+// If the broker has Users, the client is the user who runs this process, with a
+// password that is good for any name until the broker stops.
 func (b *Broker) ClientConfig() client.Config {
-	return client.Config{
+	config := client.Config{
 		Brokers: []string{pipeKafka},
 		URL:     "http://" + pipeHTTP,
 		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
@@ -117,4 +126,8 @@ func (b *Broker) ClientConfig() client.Config {
 			return b.kafkaPipe.Dial(ctx)
 		},
 	}
+	if logins := b.core.Logins(); logins.Required() {
+		config.User, config.Password = b.core.Owner(), logins.HostPassword()
+	}
+	return config
 }

@@ -25,6 +25,16 @@ type Config struct {
 	// the Kafka REST proxy, each as "host:port" or empty for nowhere. Port 0
 	// picks a free port, and no host means 127.0.0.1.
 	HTTP, HTTPS, RESTProxy string
+	// TLSCert and TLSKey are the PEM files of the certificate for HTTPS and for
+	// Kafka over TLS. TLSKey may be left out if TLSCert holds the key too.
+	TLSCert, TLSKey string
+	// TLSDir keeps the authority that signs a generated certificate, when none
+	// is supplied. It defaults to "tls" in Dir, or with no Dir to memory.
+	TLSDir string
+
+	// Users is a users file, as `rivulet user add` writes one. With it, every
+	// caller must log in. Without it, the name that a caller states is believed.
+	Users string
 	// AllowAnonymous permits listening beyond loopback with no authentication.
 	AllowAnonymous bool
 	// AllowHosts are the host names by which HTTP callers may reach the broker,
@@ -50,6 +60,8 @@ type Listener struct {
 	// Advertise is the "host:port" that clients are told to use, for a port
 	// that is mapped. Without it, they are told the address that they reached.
 	Advertise string
+	// TLS makes the listener speak TLS, and nothing else.
+	TLS bool
 }
 
 // owner returns the name of the user who runs this process, or "mapr" where

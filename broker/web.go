@@ -24,9 +24,9 @@ func (b *Broker) routes() http.Handler {
 
 	open := http.NewServeMux()
 	open.Handle("/", web.Identify(identified, b.core))
-	open.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
+	open.HandleFunc("GET /status", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(b.status)
+		_ = json.NewEncoder(w).Encode(b.statusFor(r.RemoteAddr))
 	})
 	return open
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -28,6 +29,8 @@ import (
 type Config struct {
 	// Owner is the user who started the broker.
 	Owner string
+	// Logins tells the front doors who a caller is.
+	Logins *users.Logins
 	// Cluster, unless it is empty, and TopicMaps, unless it is nil, replace what is stored.
 	Cluster   string
 	TopicMaps []string
@@ -174,3 +177,6 @@ func (c *Core) Now() time.Time {
 
 // now is the broker's clock in Unix milliseconds.
 func (st *state) now() int64 { return time.Now().UnixMilli() + int64(st.catalog.ClockOffset()) }
+
+// Logins returns what tells the front doors who a caller is.
+func (c *Core) Logins() *users.Logins { return c.config.Logins }

@@ -109,6 +109,9 @@ func (c *conn) serve() {
 }
 
 func (c *conn) converse() error {
+	if err := c.greet(); err != nil {
+		return err
+	}
 	for {
 		frame, err := c.in.next()
 		if err != nil {

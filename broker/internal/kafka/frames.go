@@ -14,6 +14,7 @@ import (
 const (
 	maxProduceFrame = 100 << 20
 	maxOtherFrame   = 8 << 20
+	maxLoginFrame   = 16 << 10
 
 	sizePrefix  = 4
 	firstBuffer = 2 << 10
@@ -26,6 +27,8 @@ const (
 type frameReader struct {
 	socket net.Conn
 	budget *budget
+	// beforeLogin holds frames to maxLoginFrame.
+	beforeLogin bool
 
 	// buffer[start:end] has been read and not yet returned.
 	buffer     []byte
@@ -56,7 +59,9 @@ func (r *frameReader) frameSize() (int, error) {
 	}
 	size := int64(binary.BigEndian.Uint32(unread))
 	limit := int64(maxProduceFrame)
-	if len(unread) >= sizePrefix+2 && !isProduce(unread[sizePrefix:]) {
+	if r.beforeLogin {
+		limit = maxLoginFrame
+	} else if len(unread) >= sizePrefix+2 && !isProduce(unread[sizePrefix:]) {
 		limit = maxOtherFrame
 	}
 	switch first := unread[0]; {
@@ -66,6 +71,8 @@ func (r *frameReader) frameSize() (int, error) {
 		return 0, stream.Errorf(stream.ErrInvalid, "this is the Kafka port, but the client sent text that starts %q, probably HTTP", unread[:sizePrefix])
 	case first == 0x16:
 		return 0, stream.Errorf(stream.ErrInvalid, "this Kafka listener has no TLS, but the client began a TLS handshake")
+	case r.beforeLogin:
+		return 0, stream.Errorf(stream.ErrDenied, "the client sent a request of %d bytes without logging in; until then the limit is %d", size, limit)
 	}
 	return 0, stream.Errorf(stream.ErrTooLarge, "a request of %d bytes exceeds the limit of %d", size, limit)
 }

@@ -17,6 +17,15 @@ type Catalog struct {
 	Topics   []StoredTopic
 }
 
+// ByName returns c's topics by their names.
+func (c Catalog) ByName() map[string]StoredTopic {
+	topics := make(map[string]StoredTopic, len(c.Topics))
+	for _, t := range c.Topics {
+		topics[t.Name] = t
+	}
+	return topics
+}
+
 // FullName returns the name under which c would list a topic. A plain name is
 // in defaultStream, or resolves as on the wire if that is empty.
 func (c Catalog) FullName(name, defaultStream string) (string, error) {

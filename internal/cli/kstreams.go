@@ -37,18 +37,18 @@ type topologyFlags struct {
 	cluster            clusterFlags
 }
 
-func (f *topologyFlags) addID(command *cobra.Command) {
+func (f *topologyFlags) addIdentity(command *cobra.Command) {
 	f.layout = "plain"
 	command.Flags().StringVar(&f.options.ApplicationID, "application-id", "", "the application's `ID`")
+	command.Flags().StringArrayVar(&f.options.External, "external", nil, "this `TOPIC` is not internal, though it is named like one")
 	cobra.CheckErr(command.MarkFlagRequired("application-id"))
 }
 
 func (f *topologyFlags) add(command *cobra.Command) {
-	f.addID(command)
+	f.addIdentity(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.partitions, "partitions", nil, "a source's partition count, as `[TOPIC=]N`; the broker is asked for the others")
 	flags.StringArrayVar(&f.stores, "store", nil, "a store's kind, as `NAME=KIND[:RETENTION]`: keyvalue, window, session, join, versioned or unlogged")
-	flags.StringArrayVar(&f.options.External, "external", nil, "this `TOPIC` is the application's own, though it is named like an internal one")
 	flags.BoolVar(&f.options.ReuseSourceTopics, "optimized", false, "tables reuse their source topics as changelogs")
 	flags.StringVar(&f.layout, "layout", f.layout, "plain names, or mapr for the streams under /apps/kafka-streams")
 	flags.StringVar(&f.stream, "stream", "", "look for source topics in the stream at `PATH`, as streams.default.stream does")

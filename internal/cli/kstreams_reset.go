@@ -38,7 +38,7 @@ listed; the topology in FILE ("-" for standard input) settles such cases.`,
 			return topology.with(command, parsed, func(app application) error { return resetApplication(command, app, otherIDs, dryRun) })
 		},
 	}
-	topology.addID(command)
+	topology.addIdentity(command)
 	addOtherIDs(command, &otherIDs)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be deleted")
 	return command

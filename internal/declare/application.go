@@ -31,44 +31,52 @@ func (t *Target) CreateInternal(ctx context.Context, p kstreams.Prediction, have
 		}
 		replicas = min(replicas, brokers)
 	}
+	stored := have.ByName()
 	want := plan.Request{Streams: p.Streams}
+	var misfits []error
 	for _, topic := range p.Topics {
-		if topic.PartitionsOpen {
-			return Result{}, stream.Errorf(stream.ErrInvalid, "Kafka Streams could choose more than %d partitions for %s, and a wrong count would stop it: settle the count with --partitions", topic.Partitions, topic.Name)
-		}
 		topic.Replicas, topic.Config = cmp.Or(topic.Replicas, replicas), maps.Clone(topic.Config)
 		if !t.IsKafka() {
 			topic.Config[stream.ConfigApplicationID] = p.ApplicationID
-		} else if topic.PartitionsAssumed {
-			return Result{}, stream.Errorf(stream.ErrInvalid, "the partition count of %s is unknown, and a wrong one would stop the application: create its source topics, or give --partitions", topic.Name)
 		}
+		name, err := have.FullName(topic.Name, "")
+		switch existing, exists := stored[name]; {
+		case err != nil:
+		case exists:
+			err = yieldTo(existing, &topic)
+		case topic.PartitionsOpen:
+			err = fmt.Errorf("%s: Kafka Streams could choose more than %d partitions, and a wrong count would stop it; settle the count with --partitions", name, topic.Partitions)
+		case topic.PartitionsAssumed && t.IsKafka():
+			err = fmt.Errorf("%s: its partition count is unknown, and a wrong one would stop the application; create the source topics, or give --partitions", name)
+		}
+		misfits = append(misfits, err)
 		want.Topics = append(want.Topics, plan.Topic{Declaration: topic.Declaration})
 	}
-	var misfits []error
-	for i, step := range plan.Make(have, want).Topics {
-		for _, c := range step.Changes {
-			switch {
-			case c.From == "":
-			case c.Setting == "partitions" && p.Topics[i].PartitionsAssumed:
-				want.Topics[i].Partitions = 0
-			case c.Setting == "partitions":
-				misfits = append(misfits, fmt.Errorf("%s has %s partitions but needs %s; its state cannot be moved, so reset the application first", step.Name, c.From, c.To))
-			case c.Setting == stream.ConfigApplicationID:
-				misfits = append(misfits, fmt.Errorf("%s belongs to application %q; rename a store so that the two do not share it", step.Name, c.From))
-			case c.Setting == stream.ConfigCleanupPolicy && p.Topics[i].KindAssumed && (c.From == "compact,delete" || c.From == "delete,compact") && ownsPolicy(have, step.Name):
-				// What exists says "window store", and only a guess says otherwise.
-				delete(want.Topics[i].Config, stream.ConfigCleanupPolicy)
-			}
-		}
-	}
-	if len(misfits) > 0 {
-		return Result{}, fmt.Errorf("nothing was changed:\n%w", errors.Join(misfits...))
+	if err := errors.Join(misfits...); err != nil {
+		return Result{}, fmt.Errorf("nothing was changed:\n%w", err)
 	}
 	return t.Apply(ctx, want, o)
 }
 
-func ownsPolicy(c stream.Catalog, name string) bool {
-	return slices.ContainsFunc(c.Topics, func(t stream.StoredTopic) bool { return t.Name == name && t.Config[stream.ConfigCleanupPolicy] != "" })
+// yieldTo keeps a guess from overwriting what an existing topic has been given.
+func yieldTo(existing stream.StoredTopic, topic *kstreams.Topic) error {
+	const owner = stream.ConfigApplicationID
+	if existing.Config[owner] != "" && existing.Config[owner] != topic.Config[owner] {
+		return fmt.Errorf("%s belongs to application %q; rename a store so that the two do not share it", existing.Name, existing.Config[owner])
+	}
+	if existing.Partitions != topic.Partitions && !topic.PartitionsAssumed && !topic.PartitionsOpen {
+		return fmt.Errorf("%s has %d partitions but needs %d; its state cannot be moved, so reset the application first", existing.Name, existing.Partitions, topic.Partitions)
+	}
+	topic.Partitions = 0
+	var guessed []string
+	if topic.RetentionAssumed {
+		guessed = append(guessed, stream.ConfigRetention, stream.ConfigMinCompactionLag)
+	}
+	if topic.KindAssumed && existing.Cleans("compact") {
+		guessed = append(guessed, stream.ConfigCleanupPolicy)
+	}
+	maps.DeleteFunc(topic.Config, func(name, _ string) bool { return slices.Contains(guessed, name) && existing.Config[name] != "" })
+	return nil
 }
 
 // Evidence returns what tells one application's topics from another's.

@@ -91,8 +91,10 @@ func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Resul
 	switch refusals := r.Refusals(); {
 	case len(refusals) > 0:
 		return r, stream.Errorf(stream.ErrInvalid, "nothing was changed:\n%s", strings.Join(refusals, "\n"))
-	case o.DryRun:
+	case o.DryRun && t.IsKafka():
 		return r, nil
+	case o.DryRun:
+		return r, t.commitToRivulet(ctx, r.Plan, true)
 	case r.Drops() && !o.Yes:
 		return r, stream.Errorf(stream.ErrInvalid, "nothing was changed: the plan would drop stored messages, which needs --yes")
 	case !r.Changes():
@@ -102,7 +104,7 @@ func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Resul
 		}
 		t.settle(ctx, want)
 	default:
-		if err := t.commitToRivulet(ctx, r.Plan); err != nil {
+		if err := t.commitToRivulet(ctx, r.Plan, false); err != nil {
 			return r, err
 		}
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/rivulet-streams/rivulet/stream/plan"
 )
 
-// commitToRivulet makes a plan's changes as one atomic operation.
-func (t *Target) commitToRivulet(ctx context.Context, p plan.Plan) error {
+// commitToRivulet makes a plan's changes as one atomic operation, or with
+// dryRun has the broker check that it could.
+func (t *Target) commitToRivulet(ctx context.Context, p plan.Plan, dryRun bool) error {
 	var changes stream.Changes
 	for _, s := range p.Streams {
 		if s.Action != plan.Unchanged {
@@ -25,7 +26,11 @@ func (t *Target) commitToRivulet(ctx context.Context, p plan.Plan) error {
 			changes.Topics = append(changes.Topics, s.Declaration)
 		}
 	}
-	return t.call(ctx, http.MethodPatch, "/api/catalog", changes, &struct{}{})
+	path := "/api/catalog"
+	if dryRun {
+		path += "?dry-run"
+	}
+	return t.call(ctx, http.MethodPatch, path, changes, &struct{}{})
 }
 
 func (t *Target) call(ctx context.Context, method, path string, in, out any) error {

@@ -31,10 +31,7 @@ func (m *mirror) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stored := map[string]stream.StoredTopic{}
-	for _, t := range have.Topics {
-		stored[t.Name] = t
-	}
+	stored := have.ByName()
 	var missing plan.Request
 	for _, source := range sources {
 		_, bare := stream.Split(source.Name)

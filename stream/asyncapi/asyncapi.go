@@ -84,7 +84,7 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
+func (e *Error) Error() string { return e.String() + ": " + e.Message }
 
 func (e *Error) Unwrap() error { return stream.ErrInvalid }
 

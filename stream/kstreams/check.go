@@ -43,7 +43,7 @@ func (f *findings) add(topic string, problem Problem, certain bool, format strin
 // partition counts, so the other faults go unnoticed until state is lost.
 func Check(p Prediction, c stream.Catalog, e Evidence) []Finding {
 	found := findings{}
-	stored := byName(c)
+	stored := c.ByName()
 	predicted := map[string]bool{}
 	for _, want := range p.Topics {
 		name := catalogName(c, want.Name, "")

@@ -151,7 +151,7 @@ func (t Topology) Described() bool { return len(t.parts) > 0 }
 // in a catalog, for [Options.SourcePartitions]. A pattern has the count of its
 // widest match. Plain names are in defaultStream, unless that is empty.
 func (t Topology) Sources(c stream.Catalog, defaultStream string, external []string) map[string]int {
-	stored := byName(c)
+	stored := c.ByName()
 	internal := t.repartitionTopics(external)
 	counts := map[string]int{}
 	for _, p := range t.parts {
@@ -183,14 +183,6 @@ func widestMatch(c stream.Catalog, pattern, defaultStream string) int {
 		}
 	}
 	return widest
-}
-
-func byName(c stream.Catalog) map[string]stream.StoredTopic {
-	stored := make(map[string]stream.StoredTopic, len(c.Topics))
-	for _, t := range c.Topics {
-		stored[t.Name] = t
-	}
-	return stored
 }
 
 // catalogName is [stream.Catalog.FullName] for a name that is only looked up.

@@ -143,6 +143,13 @@ func TestOwned(t *testing.T) {
 	}
 }
 
+func TestAnInputIsNeverTakenForAnInternalTopic(t *testing.T) {
+	p := mustPredict(t, "Sub-topology: 0\nSource: s (topics: [a-db-changelog])", kstreams.Options{})
+	if o := kstreams.Owned(p, catalog("a-db-changelog"), kstreams.Evidence{}); len(o.Own)+len(o.Unsure) > 0 {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	c := catalog("a-s-changelog", "a-s-repartition", "a-t-changelog", "a-gone-changelog",
 		"old-s-changelog", "old-s-repartition", "old-t-changelog", "old-u-changelog", "live-s-changelog", "stranger-t-changelog")

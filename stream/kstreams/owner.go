@@ -69,6 +69,10 @@ func Owned(p Prediction, c stream.Catalog, e Evidence) Ownership {
 	for _, t := range p.Topics {
 		predicted[catalogName(c, t.Name, "")] = true
 	}
+	external := map[string]bool{}
+	for _, name := range p.External {
+		external[catalogName(c, name, "")] = true
+	}
 	others := slices.Clone(e.OtherIDs)
 	for _, g := range e.Groups {
 		others = append(others, g.ID)
@@ -81,6 +85,8 @@ func Owned(p Prediction, c stream.Catalog, e Evidence) Ownership {
 		name, _ := base(bare)
 		owner := statedOwner(t, e)
 		switch generated := generatedName.FindStringIndex(name); {
+		case external[t.Name]:
+			continue
 		case owner != "":
 		case catalogName(c, bare, "") != t.Name:
 			// The application could not reach this topic by its plain name.

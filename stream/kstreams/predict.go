@@ -45,8 +45,8 @@ type Topic struct {
 	Role Role
 	// Store is the store that a changelog backs.
 	Store string
-	// PartitionsAssumed and KindAssumed mark what nothing settled.
-	PartitionsAssumed, KindAssumed bool
+	// These mark what nothing settled.
+	PartitionsAssumed, KindAssumed, RetentionAssumed bool
 	// PartitionsOpen means that Kafka Streams itself could choose a higher count.
 	PartitionsOpen bool
 }
@@ -57,6 +57,9 @@ type Prediction struct {
 	// Streams are those that MapR's layout needs.
 	Streams []stream.PathDeclaration
 	Topics  []Topic
+	// External are the topics that the application reads or writes by name.
+	// They are never internal, whatever they are called.
+	External []string
 	// Assumptions are what the topology left open.
 	Assumptions []string
 }
@@ -90,7 +93,7 @@ func Predict(t Topology, o Options) (Prediction, error) {
 		return Prediction{}, err
 	}
 	p := predictor{Options: o, internal: t.repartitionTopics(o.External), counts: map[string]count{}, stores: map[string]bool{}}
-	p.result.ApplicationID = o.ApplicationID
+	p.result.ApplicationID, p.result.External = o.ApplicationID, slices.Clone(o.External)
 	p.predictList(t.listed)
 	if err := p.predictParts(t.parts); err != nil {
 		return Prediction{}, err
@@ -149,6 +152,11 @@ func (p *predictor) predictParts(all []*part) error {
 			p.counts[source] = count{}
 		}
 		for _, n := range part.nodes {
+			for _, topic := range append([]string{n.writes}, n.reads...) {
+				if topic != "" && !p.internal[topic] {
+					p.result.External = append(p.result.External, topic)
+				}
+			}
 			for _, store := range n.stores {
 				p.stores[store] = p.stores[store] || part.global
 			}
@@ -216,7 +224,7 @@ func (p *predictor) addChangelog(name string, partitions count) {
 	if store.Kind == Unlogged {
 		return
 	}
-	if store.Kind != KeyValue && store.Retention == 0 {
+	if t.RetentionAssumed = store.Kind != KeyValue && store.Retention == 0; t.RetentionAssumed {
 		p.retentionAssumed = append(p.retentionAssumed, name)
 	}
 	p.add(t, name+"-changelog", partitions, store.changelogConfig())

@@ -83,13 +83,12 @@ func Make(have stream.Catalog, want Request) Plan {
 	p := planner{
 		Plan:    Plan{Streams: []StreamStep{}, Topics: []TopicStep{}},
 		have:    have,
-		stored:  map[string]stream.StoredTopic{},
+		stored:  have.ByName(),
 		streams: map[stream.Path]stream.Settings{},
 		planned: map[string]Topic{},
 		metrics: map[string]string{},
 	}
 	for _, t := range have.Topics {
-		p.stored[t.Name] = t
 		p.metrics[metricName(t.Name)] = t.Name
 	}
 	for _, d := range want.Streams {

@@ -73,9 +73,9 @@ func (s *Session) Writer(topic string) (string, error) {
 	return "", err
 }
 
-// Declare creates or changes streams and topics as one journal entry. If it
-// refuses any of them, it changes nothing.
-func (s *Session) Declare(changes stream.Changes) error {
+// Declare creates or changes streams and topics as one journal entry, or with
+// dryRun only checks that it could. If it refuses any of them, it changes nothing.
+func (s *Session) Declare(changes stream.Changes, dryRun bool) error {
 	// A longer retention must not bring back what the shorter one has expired.
 	if err := s.core.expire(allTopics); err != nil {
 		return err
@@ -95,6 +95,9 @@ func (s *Session) Declare(changes stream.Changes) error {
 				return stream.Errorf(stream.ErrInvalid, "topic %s is declared twice", topics[i].Name())
 			}
 			planned[topics[i].Name()] = true
+		}
+		if dryRun {
+			return nil
 		}
 		for _, path := range slices.Sorted(maps.Keys(streams)) {
 			if d := streams[path]; d.isNew {

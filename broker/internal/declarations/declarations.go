@@ -17,7 +17,7 @@ const maxBody = 4 * stream.MaxDocument
 // for its request.
 //
 //	GET   /api/catalog                    a [stream.Catalog]
-//	PATCH /api/catalog                    applies a [stream.Changes] atomically
+//	PATCH /api/catalog[?dry-run]          applies a [stream.Changes] atomically
 //	GET   /api/catalog/writer?topic=NAME  a client id that wrote to the topic
 func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
 	mux.HandleFunc("GET /api/catalog", func(w http.ResponseWriter, r *http.Request) {
@@ -32,7 +32,7 @@ func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
 			respond(w, nil, stream.Errorf(stream.ErrInvalid, "reading the changes: %v", err))
 			return
 		}
-		respond(w, struct{}{}, session(r).Declare(changes))
+		respond(w, struct{}{}, session(r).Declare(changes, r.URL.Query().Has("dry-run")))
 	})
 	mux.HandleFunc("GET /api/catalog/writer", func(w http.ResponseWriter, r *http.Request) {
 		writer, err := session(r).Writer(r.URL.Query().Get("topic"))

@@ -82,7 +82,7 @@ func assignUniformly(members []*member) {
 	for _, m := range members {
 		m.target = slices.DeleteFunc(m.target, func(p Partition) bool {
 			claims := taken[p.Topic]
-			if !m.subscribesTo(p) || p.Index < 0 || int(p.Index) >= len(claims) || claims[p.Index] {
+			if !m.subscribesTo(p) || int(p.Index) >= len(claims) {
 				return true
 			}
 			claims[p.Index] = true

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -126,4 +127,59 @@ func TestMembersShareOneBudget(t *testing.T) {
 		w.pass(sessionTimeout)
 		w.equal(fill(), 31)
 	})
+}
+
+func TestAssignedPartitionsCountTowardsTheBudget(t *testing.T) {
+	simulate(t, func(w *world) {
+		filler := w.classic("filler").request
+		filler.Protocols = []group.Protocol{{Name: strings.Repeat("x", 1<<20)}}
+		for i := range 252 {
+			filler.Group = strconv.Itoa(i)
+			_, err := w.Join(context.Background(), filler)
+			w.want(err, nil)
+		}
+		w.topics.set("t", 16_384)
+		w.modern("a", "t").beat()
+		w.want(w.modern("b").tryEpoch(group.JoinEpoch), kerr.GroupMaxSizeReached)
+	})
+}
+
+// BenchmarkClassicRebalance times a whole rebalance: every member joins and syncs.
+func BenchmarkClassicRebalance(b *testing.B) {
+	for _, size := range []int{3, 100, 3000} {
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			w := newWorld(b, group.Config{})
+			defer w.Close()
+			requests := make([]group.JoinRequest, size)
+			for i := range requests {
+				requests[i] = w.classic("member", "t").request
+				requests[i].LearnsIDFirst, requests[i].SessionTimeout = true, time.Minute
+			}
+			// The first generation does not wait for invited members, but later ones do.
+			anchor := w.classic("anchor", "t").request
+			joined, err := w.Join(b.Context(), anchor)
+			w.want(err, nil)
+			anchor.Member.ID = joined.MemberID
+			for i := range requests {
+				invited, _ := w.Join(b.Context(), requests[i])
+				requests[i].Member.ID = invited.MemberID
+			}
+			for b.Loop() {
+				w.Rebalance("g")
+				var members sync.WaitGroup
+				for _, r := range append(requests, anchor) {
+					members.Go(func() {
+						joined, err := w.Join(b.Context(), r)
+						if err == nil {
+							_, err = w.Sync(b.Context(), group.SyncRequest{Group: "g", Member: r.Member, Generation: joined.Generation})
+						}
+						if err != nil {
+							b.Error(err)
+						}
+					})
+				}
+				members.Wait()
+			}
+		})
+	}
 }

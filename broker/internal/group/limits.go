@@ -24,6 +24,8 @@ const (
 	memberWeight = 4 << 10
 	// entryWeight is for each name or protocol in a member's lists.
 	entryWeight = 64
+	// partitionWeight is for each partition of a modern member.
+	partitionWeight = 256
 
 	// shortlistBudget holds about 16,000 empty groups, and as many member ids
 	// that were handed out and not used yet. Past it the oldest are forgotten,
@@ -57,9 +59,9 @@ func weighNames(names []string) (bytes int) {
 
 // reweigh brings the budget up to date after m has changed.
 func (g *group) reweigh(m *member) {
-	weight := memberWeight + len(g.id) + len(m.ID) + len(m.InstanceID) + len(m.client.ID) +
+	weight := memberWeight + len(g.id) + len(g.protocolType) + len(m.ID) + len(m.InstanceID) + len(m.client.ID) +
 		weighProtocols(m.protocols) + len(m.assignment) +
-		len(m.rack) + len(m.pattern) + weighNames(m.names) + entryWeight*len(m.topics)
+		len(m.rack) + len(m.pattern) + weighNames(m.names) + entryWeight*len(m.topics) + partitionWeight*len(m.target)
 	g.coordinator.memberBytes += weight - m.weight
 	m.weight = weight
 }

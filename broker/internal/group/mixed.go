@@ -28,8 +28,11 @@ func (g *classic) upgrade() (*modern, error) {
 		m.names = slices.Compact(slices.Sorted(slices.Values(subscription.Topics)))
 		m.resolution = m.resolve(m.client.Catalog)
 		for _, s := range m.slotsIn(assignment) {
-			m.assigned[s], upgraded.owners[s.partition()] = g.epoch, m
-			m.target = append(m.target, s.partition())
+			// A leader can deal anything, but only real partitions can be reconciled.
+			if p := s.partition(); p.Index >= 0 && p.Index < m.client.Catalog.Partitions(p.Topic) && upgraded.owners[p] == nil {
+				m.assigned[s], upgraded.owners[p] = g.epoch, m
+				m.target = append(m.target, p)
+			}
 		}
 		g.reweigh(m)
 		g.keepAlive(m)

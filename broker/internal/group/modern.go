@@ -148,6 +148,9 @@ func (g *modern) retarget() {
 	if g.targetEpoch < g.epoch {
 		assignorNamed(g.electAssignor())(g.byArrival())
 		g.targetEpoch = g.epoch
+		for _, m := range g.members {
+			g.reweigh(m)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -109,7 +110,8 @@ func TestServerSidePatternPicksUpNewTopics(t *testing.T) {
 	s := newGroupStage(t)
 	s.Publish("t-old", "old")
 	s.Publish("other", "unwanted")
-	consumer := s.Kafka(kgo.ConsumerGroup("g"), kgo.ServerSideBalancer(), kgo.ConsumeRegex(), kgo.ConsumeTopics("^t-.*$"))
+	consumer := s.Kafka(kgo.ConsumerGroup("g"), kgo.ServerSideBalancer(), kgo.ConsumeRegex(), kgo.ConsumeTopics("^t-.*$"),
+		kgo.MetadataMinAge(10*time.Millisecond), kgo.FetchMaxWait(50*time.Millisecond))
 	s.equal(string(consumer.PollFetches(s.ctx).Records()[0].Value), "old")
 	s.Publish("t-new", "new")
 	s.equal(string(consumer.PollFetches(s.ctx).Records()[0].Value), "new")

@@ -267,13 +267,18 @@ func (c *Consumer) cursor(of TopicPartition) *cursor {
 	return c.cursors[of]
 }
 
+// fetchFailed passes on the errors that do not mend themselves.
 func (c *Consumer) fetchFailed(topic string, err error) {
+	problem := typed("reading "+cmp.Or(c.spelling(topic), "in group "+c.subscription.Group), err)
+	if _, rejoining := errors.AsType[*kgo.ErrGroupSession](err); rejoining && !isRefusal(problem) && !c.subscription.UntilEnd {
+		return
+	}
 	// franz-go has already moved to where a reset or restored log now stands,
 	// and the watch reports a missing stream in the broker's own words.
 	_, rewound := errors.AsType[*kgo.ErrDataLoss](err)
 	watched := !c.subscription.UntilEnd && (errors.Is(err, kerr.InvalidTopicException) || errors.Is(err, kerr.UnknownTopicID))
 	if !c.broker.rivulet || !rewound && !watched {
-		c.problems = append(c.problems, typed("reading "+cmp.Or(c.spelling(topic), "in group "+c.subscription.Group), err))
+		c.problems = append(c.problems, problem)
 	}
 }
 

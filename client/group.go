@@ -18,6 +18,8 @@ import (
 const (
 	autoCommitInterval = time.Second
 	sessionTimeout     = 10 * time.Second
+	// leaveTimeout keeps Close quick when the broker has gone first.
+	leaveTimeout = 200 * time.Millisecond
 	// A member hears of a rebalance only through its heartbeat.
 	rivuletHeartbeat, kafkaHeartbeat = 50 * time.Millisecond, time.Second
 )
@@ -38,6 +40,12 @@ func (c *Consumer) groupOptions() []kgo.Opt {
 		kgo.Balancers(balancers...),
 		kgo.HeartbeatInterval(heartbeat),
 		kgo.SessionTimeout(sessionTimeout),
+		kgo.RetryTimeoutFn(func(key int16) time.Duration {
+			if key == kmsg.LeaveGroup.Int16() {
+				return leaveTimeout
+			}
+			return sessionTimeout
+		}),
 		kgo.WithHooks(groupHook{c}),
 		kgo.DisableAutoCommit(),
 		kgo.BlockRebalanceOnPoll(),
@@ -106,10 +114,14 @@ func (c *Consumer) awaitAssignment(ctx context.Context) error {
 type groupHook struct{ *Consumer }
 
 func (h groupHook) OnGroupManageError(err error) {
-	err = typed("joining group "+h.subscription.Group, err)
-	if errors.Is(err, stream.ErrDenied) || errors.Is(err, stream.ErrInvalid) {
+	if err = typed("joining group "+h.subscription.Group, err); isRefusal(err) {
 		h.stopJoining(err)
 	}
+}
+
+// isRefusal tells what a member cannot get past from an outage or a lost session.
+func isRefusal(err error) bool {
+	return errors.Is(err, stream.ErrDenied) || errors.Is(err, stream.ErrInvalid)
 }
 
 func (c *Consumer) onAssigned(ctx context.Context, _ *kgo.Client, partitions map[string][]int32) {

@@ -145,7 +145,8 @@ func typed(subject string, err error) error {
 		kind = stream.ErrDenied
 	case kerr.MessageTooLarge, kerr.RecordListTooLarge:
 		kind = stream.ErrTooLarge
-	case kerr.InvalidTopicException, kerr.InvalidRecord, kerr.InvalidTimestamp, kerr.InvalidGroupID, kerr.InconsistentGroupProtocol:
+	case kerr.InvalidTopicException, kerr.InvalidRecord, kerr.InvalidTimestamp,
+		kerr.InvalidGroupID, kerr.InconsistentGroupProtocol, kerr.InvalidSessionTimeout, kerr.GroupMaxSizeReached:
 		kind = stream.ErrInvalid
 	case kerr.KafkaStorageError, kerr.NotEnoughReplicas:
 		kind = stream.ErrUnavailable

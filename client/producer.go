@@ -17,9 +17,9 @@ const (
 	messageOverhead, headerOverhead = 256, 16
 )
 
-// Producer publishes messages. It retries through an outage for 30 seconds,
-// without duplicating or reordering them, but a refusal fails at once. It is
-// safe for concurrent use.
+// Producer publishes messages. Once it has reached a topic, it retries through
+// an outage for 30 seconds without duplicating or reordering them, but a
+// refusal fails at once. It is safe for concurrent use.
 type Producer struct {
 	router *router
 	buffer *semaphore.Weighted

@@ -5,10 +5,17 @@ package client
 type Status struct {
 	// Instance identifies one run of a broker.
 	Instance string `json:"instance"`
-	// Kafka is a "host:port" address.
-	Kafka string `json:"kafka"`
+	// Kafka is the "host:port" of the first Kafka listener without TLS, and
+	// KafkaTLS that of the first with it.
+	Kafka    string `json:"kafka"`
+	KafkaTLS string `json:"kafka_tls,omitempty"`
 	// HTTP, HTTPS and RESTProxy are URLs.
 	HTTP      string `json:"http"`
 	HTTPS     string `json:"https"`
 	RESTProxy string `json:"rest_proxy"`
+	// CAFile is a PEM file on the broker's machine. A client that trusts it
+	// accepts the broker's certificate.
+	CAFile string `json:"ca_file,omitempty"`
+	// Login is set if callers must give a user name and password.
+	Login bool `json:"login,omitempty"`
 }

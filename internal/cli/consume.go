@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -129,7 +131,12 @@ func (f *consumeFlags) consume(command *cobra.Command, names []string) (err erro
 			return err
 		}
 	}
-	return f.copy(ctx, consumer, out, show)
+	// When the reader of a pipe goes, the group must still be left.
+	signal.Ignore(syscall.SIGPIPE)
+	if err = f.copy(ctx, consumer, out, show); errors.Is(err, syscall.EPIPE) {
+		return exitStatus(128 + int(syscall.SIGPIPE))
+	}
+	return err
 }
 
 // copy prints records. A group's cursors move only past what has been written out.

@@ -1,15 +1,100 @@
 package core
 
 import (
+	"context"
+	"time"
+
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/replica"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
-type replication struct{}
+// replicationGrace is how long a closing broker goes on copying. A command that
+// opens the data directory for itself would otherwise leave its replicas behind.
+const replicationGrace = 5 * time.Second
 
-func (st *state) loadReplication(*store.View) error { return nil }
+type replication struct{ *replica.Registry }
 
-func (c *Core) startReplication() {}
+func (st *state) loadReplication(v *store.View) (err error) {
+	st.replication.Registry, err = replica.Load(st.store, v, st.catalog, st.dropTopic)
+	return err
+}
 
 // forgetReplication is called just before a stream is deleted.
-func (st *state) forgetReplication(*catalog.Stream) {}
+func (st *state) forgetReplication(target *catalog.Stream) { st.replication.StreamDropped(target) }
+
+func (c *Core) startReplication() { c.workers.Go(c.replicate) }
+
+func (c *Core) replicate() {
+	for c.ctx.Err() == nil {
+		if st := c.current(); !c.replicateRound(st) {
+			select {
+			case <-st.replication.Woken():
+			case <-c.ctx.Done():
+			}
+		}
+	}
+	for deadline := time.Now().Add(replicationGrace); time.Now().Before(deadline); {
+		if !c.replicateRound(c.current()) {
+			return
+		}
+	}
+}
+
+// replicateRound reports whether it got anything done. It fails only when the
+// store does, which reports that itself, or when st has been replaced.
+func (c *Core) replicateRound(st *state) bool {
+	var round *replica.Round
+	_, err := c.stage(only(st, func() error {
+		round = st.replication.Plan()
+		return nil
+	}))
+	if err != nil || round == nil || round.Read(st.store) != nil {
+		return false
+	}
+	return c.update(only(st, func() error {
+		st.replication.Apply(round)
+		return nil
+	})) == nil
+}
+
+// only refuses to run f on any state but st.
+func only(st *state, f func() error) func(*state) error {
+	return func(current *state) error {
+		if current != st {
+			return stream.Errorf(stream.ErrUnavailable, "the broker was reset, or its storage failed, before the copy was made")
+		}
+		return f()
+	}
+}
+
+// awaitCopy returns once copied, which is called under the lock, is durably true.
+func (c *Core) awaitCopy(ctx context.Context, st *state, copied func() (bool, error)) error {
+	for {
+		changed := c.Changed()
+		var done bool
+		err := c.view(only(st, func() (err error) {
+			done, err = copied()
+			return err
+		}))
+		if done || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return stream.Errorf(stream.ErrUnavailable, "stopped waiting for the copy, which goes on: %v", context.Cause(ctx))
+		}
+	}
+}
+
+// awaitReplicas returns once synchronous replicas have a write that is durable in st.
+func (c *Core) awaitReplicas(st *state, holds []replica.Hold) error {
+	return c.awaitCopy(c.ctx, st, func() (bool, error) {
+		for len(holds) > 0 && holds[0].Released() {
+			holds = holds[1:]
+		}
+		return len(holds) == 0, nil
+	})
+}

@@ -1,0 +1,103 @@
+package replica
+
+import (
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+type cursorKey struct {
+	group     string
+	partition int32
+}
+
+// CursorChanged is part of [catalog.Observer].
+func (n *node) CursorChanged(group, topic string, partition int32) {
+	n.setVersion(topic, cursorKey{group, partition}, n.registry.catalog.NewStorageID())
+	for _, l := range n.links {
+		l.enqueue(task{kind: cursorTask, topic: topic, partition: partition, group: group})
+	}
+}
+
+// version returns 0 for a cursor that has not changed since the stream was linked.
+func (n *node) version(topic string, key cursorKey) uint64 {
+	return n.versions[topic][key].GetVersion()
+}
+
+func (n *node) setVersion(topic string, key cursorKey, version uint64) {
+	v := n.versions[topic][key]
+	if v == nil {
+		v = &storepb.CursorVersion{Stream: n.stream.ID, Topic: topic, Partition: key.partition, Group: key.group}
+		n.keepVersion(v)
+	}
+	v.Version = version
+	cursorVersions.Put(n.registry.store, v)
+}
+
+func (n *node) keepVersion(v *storepb.CursorVersion) {
+	if n.versions[v.Topic] == nil {
+		n.versions[v.Topic] = map[cursorKey]*storepb.CursorVersion{}
+	}
+	n.versions[v.Topic][cursorKey{v.Group, v.Partition}] = v
+}
+
+func (n *node) dropVersions(topic string) {
+	for _, v := range n.versions[topic] {
+		cursorVersions.Delete(n.registry.store, v)
+	}
+	delete(n.versions, topic)
+}
+
+// versionOldCursors has the cursors from before any link passed on, except where
+// the replica's own are further ahead.
+func (n *node) versionOldCursors(replica *catalog.Stream) {
+	version := n.registry.catalog.NewStorageID()
+	for c := range n.stream.Cursors(stream.Filter{}) {
+		key := cursorKey{c.Group, c.Partition}
+		if theirs, ok := replica.Cursor(c.Group, c.Topic.Name, c.Partition); n.version(c.Topic.Name, key) == 0 && (!ok || theirs.Offset < c.Offset) {
+			n.setVersion(c.Topic.Name, key, version)
+		}
+	}
+}
+
+func (l *Link) enqueueCursors(topic string) {
+	for key := range l.source.versions[topic] {
+		l.enqueue(task{kind: cursorTask, topic: topic, partition: key.partition, group: key.group})
+	}
+}
+
+// cursorDue reports whether the replica's cursor is to be replaced by the source's.
+func (l *Link) cursorDue(source *catalog.Topic, key cursorKey) bool {
+	name := source.Name().Name
+	copied := topicNamed(l.replica(), name)
+	return copied != nil && key.partition < copied.Partitions() && !l.registry.InConflict(copied) &&
+		l.source.version(name, key) > l.target().version(name, key)
+}
+
+// syncCursor passes on a cursor, once the messages below it have gone ahead.
+func (l *Link) syncCursor(source *catalog.Topic, key cursorKey) {
+	if !l.cursorDue(source, key) {
+		return
+	}
+	name := source.Name().Name
+	if c, ok := l.source.stream.Cursor(key.group, name, key.partition); !ok {
+		l.replica().DropCursor(key.group, name, key.partition)
+	} else if p := l.progressOf(source.ID(), key.partition); p.Next >= min(c.Offset, source.Log(key.partition).End()) {
+		PutCursor(topicNamed(l.replica(), name), c)
+	} else {
+		if p.waiting == nil {
+			p.waiting = map[string]struct{}{}
+		}
+		p.waiting[key.group] = struct{}{}
+		return
+	}
+	l.target().setVersion(name, key, l.source.version(name, key))
+}
+
+// PutCursor stages another stream's cursor in t. It is kept within the partition,
+// which may lack messages that expired before they could be copied.
+func PutCursor(t *catalog.Topic, c catalog.Cursor) {
+	const noLeaderEpoch = -1
+	c.Topic, c.Offset, c.LeaderEpoch = t.Name(), min(c.Offset, t.Log(c.Partition).End()), noLeaderEpoch
+	t.Stream.PutCursor(c)
+}

@@ -1,0 +1,165 @@
+package replica
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// An archive takes origins to other brokers, whose storage ids start at the same
+// number, so a stream's identity also rests on its path and creation time.
+func fingerprint(s *catalog.Stream) [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%d %d %s", s.ID, s.CreatedTime, s.Path))
+}
+
+func uuidOf(s *catalog.Stream) string {
+	f := fingerprint(s)
+	return fmt.Sprintf("%x-%x-%x-%x-%x", f[:4], f[4:6], f[6:8], f[8:10], f[10:16])
+}
+
+func streamIdentity(s *catalog.Stream) uint64 {
+	f := fingerprint(s)
+	return binary.BigEndian.Uint64(f[:])
+}
+
+func topicIdentity(t *catalog.Topic) uint64 { return streamIdentity(t.Stream) + t.ID() }
+
+// Parcel is a committed batch on its way to another stream.
+type Parcel struct {
+	// Batch has its source's offsets, and is part of no transaction.
+	Batch       batch.Batch
+	LogicalSize int
+	AppendTime  int64
+	ClientID    string
+	Origin      *storepb.Origin
+}
+
+// Messages counts the batch's messages. A parcel with none only takes up the
+// offsets of a transaction's marker or of what was compacted away, so that both
+// streams end at the same offset and a consumer can get there.
+func (p Parcel) Messages() int {
+	if p.Batch.Control() {
+		return 0
+	}
+	return p.Batch.Count()
+}
+
+// neutralMarker stands in for a marker. It commits for a producer that never
+// exists, so it cannot end a transaction that is open in the replica.
+func neutralMarker(offset, time int64) batch.Batch {
+	marker := batch.Marker(0, 0, true, time)
+	marker.SetBaseOffset(offset)
+	return marker
+}
+
+// Reader reads one partition as parcels, holding no lock.
+type Reader struct {
+	extent        partition.Extent
+	stream, topic uint64
+	next, ownEnd  int64
+}
+
+// NewReader returns a reader of all that is committed in a partition now. The caller holds the lock.
+func NewReader(t *catalog.Topic, index int32) *Reader {
+	extent := t.Extent(index)
+	return &Reader{extent: extent, stream: streamIdentity(t.Stream), topic: topicIdentity(t), next: extent.Start, ownEnd: extent.Start}
+}
+
+// Done reports whether everything has been read.
+func (r *Reader) Done() bool { return r.next >= r.extent.Stable }
+
+// Read returns the next parcels, from about maxBytes of the partition.
+func (r *Reader) Read(v *store.View, maxBytes int64) ([]Parcel, error) {
+	stored, err := r.extent.Read(v, r.next, r.extent.Stable, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	if len(stored) == 0 {
+		r.next = max(r.next, r.extent.Stable)
+	}
+	parcels := make([]Parcel, 0, len(stored))
+	for _, s := range stored {
+		if r.next = s.LastOffset + 1; s.Aborted {
+			continue
+		}
+		p, err := r.wrap(s)
+		if err != nil {
+			return nil, err
+		}
+		parcels = append(parcels, p)
+	}
+	return parcels, nil
+}
+
+func (r *Reader) wrap(s partition.Stored) (p Parcel, err error) {
+	p = Parcel{Batch: s.Batch, LogicalSize: int(s.LogicalSize), AppendTime: s.AppendTime, ClientID: s.ClientID, Origin: s.Origin}
+	if p.Origin == nil {
+		p.Origin = &storepb.Origin{Stream: r.stream, Topic: r.topic, From: min(r.ownEnd, s.BaseOffset), To: s.LastOffset + 1}
+		r.ownEnd = p.Origin.To
+	}
+	if p.detach(); s.BaseOffset < r.extent.Start {
+		if p.Batch, err = p.Batch.Filter(func(m batch.Record) bool { return m.Offset >= r.extent.Start }); err == nil {
+			p.LogicalSize, err = p.Batch.UncompressedSize()
+		}
+	}
+	return p, err
+}
+
+// detach takes the batch out of its transaction.
+func (p *Parcel) detach() {
+	switch {
+	case p.Batch.Control():
+		p.Batch = neutralMarker(p.Batch.LastOffset(), p.AppendTime)
+	case p.Batch.Transactional():
+		p.Batch.SetProducer(batch.Producer{ID: batch.NoProducer, Epoch: -1, BaseSequence: batch.NoSequence})
+	}
+}
+
+// maxOffset leaves an imported partition room to grow without overflow.
+const maxOffset = 1 << 61
+
+// Inspect checks a parcel that has come from outside the broker, and sets its LogicalSize.
+func (p *Parcel) Inspect() error {
+	if err := p.inspect(); err != nil {
+		return stream.Errorf(stream.ErrInvalid, "a batch is malformed: %v", err)
+	}
+	return nil
+}
+
+func (p *Parcel) inspect() (err error) {
+	b := p.Batch
+	if len(b) < batch.HeaderSize || len(b) > batch.MaxSize {
+		return fmt.Errorf("it is %d bytes long", len(b))
+	}
+	for first, err := range batch.Split(b) {
+		if err != nil || len(first) != len(b) {
+			return fmt.Errorf("its %d bytes are not one whole batch", len(b))
+		}
+	}
+	if b.BaseOffset() < 0 || b.LastOffset() < b.BaseOffset() || b.LastOffset() > maxOffset || b.Count() < 0 || p.Origin.From < 0 || p.Origin.From >= p.Origin.To {
+		return fmt.Errorf("it has %d messages at offsets %d to %d, from offsets %d to %d", b.Count(), b.BaseOffset(), b.LastOffset(), p.Origin.From, p.Origin.To-1)
+	}
+	if err := b.CheckCRC(); err != nil {
+		return err
+	}
+	least := b.BaseOffset()
+	for m, err := range b.Records() {
+		if err != nil {
+			return err
+		}
+		if m.Offset < least || m.Offset > b.LastOffset() || m.Timestamp > b.MaxTimestamp() {
+			return fmt.Errorf("the message at offset %d is out of order, or later than the batch", m.Offset)
+		}
+		least = m.Offset + 1
+	}
+	p.detach()
+	p.LogicalSize, err = p.Batch.UncompressedSize()
+	return err
+}

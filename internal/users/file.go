@@ -84,7 +84,7 @@ func parseLine(text string) (line, error) {
 	if len(fields) < 4 {
 		return line{}, fmt.Errorf("expected four fields (%s) but found %d; `rivulet user add` writes such lines", layout, len(fields))
 	}
-	user := &User{Identity: stream.Identity{User: strings.TrimSpace(fields[0]), Groups: splitNames(fields[1]), Roles: splitNames(fields[2])}}
+	user := &User{Identity: stream.Identity{User: strings.TrimSpace(fields[0]), Groups: SplitNames(fields[1]), Roles: SplitNames(fields[2])}}
 	hash, comment, _ := strings.Cut(fields[3], "#")
 	var err error
 	if user.Hash, err = parseHash(strings.TrimSpace(hash)); err != nil {
@@ -93,7 +93,8 @@ func parseLine(text string) (line, error) {
 	return line{text, user, comment}, CheckIdentity(user.Identity)
 }
 
-func splitNames(list string) (names []string) {
+// SplitNames reads a list of groups or roles.
+func SplitNames(list string) (names []string) {
 	for name := range strings.SplitSeq(list, ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, name)
@@ -159,13 +160,11 @@ func (f *File) Set(user User) error {
 	return nil
 }
 
-// Remove removes a user, and reports whether there was one.
-func (f *File) Remove(name string) bool {
-	i := f.index(name)
-	if i >= 0 {
+// Remove removes the user of that name.
+func (f *File) Remove(name string) {
+	if i := f.index(name); i >= 0 {
 		f.lines = slices.Delete(f.lines, i, i+1)
 	}
-	return i >= 0
 }
 
 func (f *File) encode() (text []byte) {

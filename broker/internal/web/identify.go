@@ -1,32 +1,110 @@
 package web
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"io"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	cookieName    = "rivulet_login"
+	maxLoginForm  = 16 << 10
+	loginFormWait = 30 * time.Second
 )
 
 type sessionKey struct{}
 
 // Identify gives each request the session of its caller, for [Session] to return.
-// A stated user name is believed, and an anonymous caller is the broker's owner.
+//
+// A caller is named by HTTP basic, or by the cookie that POST /login sets, as on
+// MapR. If the broker has no users, a stated name is believed and an anonymous
+// caller is the broker's owner.
 func Identify(next http.Handler, c *core.Core) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		user, _, _ := r.BasicAuth()
-		user = cmp.Or(user, c.Owner())
-		if err := stream.CheckUserName(user); err != nil {
-			http.Error(w, err.Error(), http.StatusUnauthorized)
+		if r.Method == http.MethodPost && r.URL.Path == "/login" {
+			logIn(w, r, c)
 			return
 		}
-		host, _, _ := net.SplitHostPort(r.RemoteAddr)
-		session := c.Session(core.Caller{Identity: stream.Identity{User: user}, Host: host})
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sessionKey{}, session)))
+		who, err := caller(w, r, c)
+		if err != nil {
+			turnAway(w, r, c, err)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sessionKey{}, sessionOf(r, c, who))))
 	})
 }
 
 // Session returns the session that [Identify] gave a request.
 func Session(r *http.Request) *core.Session { return r.Context().Value(sessionKey{}).(*core.Session) }
+
+func sessionOf(r *http.Request, c *core.Core, who stream.Identity) *core.Session {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return c.Session(core.Caller{Identity: who, Host: host})
+}
+
+var errAnonymous = errors.New("this broker needs a user name and password: send them by HTTP basic, or for commands set RIVULET_USER and RIVULET_PASSWORD or run `maprlogin password`")
+
+func caller(w http.ResponseWriter, r *http.Request, c *core.Core) (stream.Identity, error) {
+	if name, password, _ := r.BasicAuth(); name != "" {
+		return c.Logins().Check(name, password)
+	}
+	if cookie, err := r.Cookie(cookieName); err == nil {
+		who, err := c.Logins().CheckToken(cookie.Value)
+		if errors.Is(err, stream.ErrDenied) {
+			setCookie(w, r, "", -1)
+		}
+		return who, err
+	}
+	if c.Logins().Required() {
+		return stream.Identity{}, errAnonymous
+	}
+	return stream.Identity{User: c.Owner()}, nil
+}
+
+func logIn(w http.ResponseWriter, r *http.Request, c *core.Core) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginFormWait))
+	r.Body = http.MaxBytesReader(w, r.Body, maxLoginForm)
+	if r.ParseForm() != nil || r.Form.Get("username") == "" {
+		http.Error(w, "send a URL-encoded form of at most 16 KiB, with the fields username and password", http.StatusBadRequest)
+		return
+	}
+	token, err := c.Logins().Token(r.Form.Get("username"), r.Form.Get("password"))
+	if err != nil {
+		turnAway(w, r, c, err)
+		return
+	}
+	setCookie(w, r, token, int(users.TokenLife.Seconds()))
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = io.WriteString(w, `{"status":"OK"}`+"\n")
+}
+
+func setCookie(w http.ResponseWriter, r *http.Request, token string, seconds int) {
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName, Value: token, Path: "/", MaxAge: seconds,
+		HttpOnly: true, Secure: r.TLS != nil, SameSite: http.SameSiteStrictMode,
+	})
+}
+
+func turnAway(w http.ResponseWriter, r *http.Request, c *core.Core, cause error) {
+	// A browser always tries first without a password, which is no news.
+	if !errors.Is(cause, errAnonymous) {
+		sessionOf(r, c, stream.Identity{}).Refused("HTTP login", cause)
+	}
+	// A stranger may hold the connection neither by idling nor by a slow body.
+	w.Header().Set("Connection", "close")
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginFormWait))
+	if errors.Is(cause, stream.ErrUnavailable) {
+		http.Error(w, cause.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("WWW-Authenticate", `Basic realm="Rivulet", charset="UTF-8"`)
+	http.Error(w, cause.Error(), http.StatusUnauthorized)
+}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/certificate"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/stream"
@@ -20,28 +22,32 @@ type sockets struct {
 	http, https, restProxy net.Listener
 	// hosts are the names that the configuration gives this machine.
 	hosts []string
+	// certificate is nil if no listener has TLS.
+	certificate *certificate.Source
+	needsLogin  bool
 }
 
 type kafkaSocket struct {
 	net.Listener
 	advertised kafka.Endpoint
+	tls        bool
 }
 
 func listen(config Config) (*sockets, error) {
-	s := &sockets{}
+	s := &sockets{needsLogin: config.Users != ""}
 	var errs []error
-	open := func(purpose, address string) net.Listener {
+	open := func(purpose, address string, encrypted bool) net.Listener {
 		if address == "" {
 			return nil
 		}
-		listener, err := s.bind(address, config.AllowAnonymous)
+		listener, err := s.bind(config, address, encrypted)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("cannot listen for %s on %s: %w", purpose, address, err))
 		}
 		return listener
 	}
 	for _, l := range config.Kafka {
-		socket := kafkaSocket{Listener: open("Kafka", cmp.Or(l.Addr, ":0"))}
+		socket := kafkaSocket{Listener: open("Kafka", cmp.Or(l.Addr, ":0"), l.TLS), tls: l.TLS}
 		if l.Advertise != "" {
 			var err error
 			if socket.advertised, err = kafka.ParseEndpoint(l.Advertise); err != nil {
@@ -51,15 +57,19 @@ func listen(config Config) (*sockets, error) {
 		}
 		s.kafka = append(s.kafka, socket)
 	}
-	s.http, s.https, s.restProxy = open("HTTP", config.HTTP), open("HTTPS", config.HTTPS), open("the REST proxy", config.RESTProxy)
-	if len(errs) > 0 {
+	s.http, s.https, s.restProxy = open("HTTP", config.HTTP, false), open("HTTPS", config.HTTPS, true), open("the REST proxy", config.RESTProxy, false)
+	err := errors.Join(errs...)
+	if err == nil {
+		err = s.secure(config)
+	}
+	if err != nil {
 		s.close()
-		return nil, errors.Join(errs...)
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *sockets) bind(address string, anywhere bool) (net.Listener, error) {
+func (s *sockets) bind(config Config, address string, encrypted bool) (net.Listener, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
@@ -68,38 +78,64 @@ func (s *sockets) bind(address string, anywhere bool) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !resolved.IP.IsLoopback() && !anywhere {
-		return nil, errors.New("beyond loopback, anyone could read and change everything: give the broker users (--users), or accept that (--allow-anonymous)")
+	if err := config.checkExposure(resolved.IP, encrypted); err != nil {
+		return nil, err
 	}
 	s.hosts = append(s.hosts, host)
 	return net.Listen("tcp", resolved.String())
 }
 
-func (s *sockets) close() {
+func (s *sockets) listeners() []net.Listener {
 	all := []net.Listener{s.http, s.https, s.restProxy}
 	for _, l := range s.kafka {
 		all = append(all, l.Listener)
 	}
-	for _, listener := range all {
-		if listener != nil {
-			listener.Close()
-		}
+	return slices.DeleteFunc(all, func(l net.Listener) bool { return l == nil })
+}
+
+func (s *sockets) close() {
+	for _, listener := range s.listeners() {
+		listener.Close()
 	}
 }
 
+// firstKafka returns the first Kafka listener with or without TLS, or one that is off.
+func (s *sockets) firstKafka(withTLS bool) kafkaSocket {
+	for _, l := range s.kafka {
+		if l.tls == withTLS {
+			return l
+		}
+	}
+	return kafkaSocket{}
+}
+
 func (s *sockets) status() client.Status {
-	status := client.Status{HTTP: reach("http://", s.http), HTTPS: reach("https://", s.https), RESTProxy: reach("http://", s.restProxy)}
-	if len(s.kafka) > 0 {
-		status.Kafka = reach("", s.kafka[0].Listener)
+	status := client.Status{
+		Kafka: reach("", s.firstKafka(false).Listener), KafkaTLS: reach("", s.firstKafka(true).Listener),
+		HTTP: reach("http://", s.http), HTTPS: reach("https://", s.https), RESTProxy: reach("http://", s.restProxy),
+		Login: s.needsLogin,
+	}
+	if s.certificate != nil {
+		status.CAFile = s.certificate.File
 	}
 	return status
 }
 
+// kafkaConnection describes the first Kafka listener.
 func (s *sockets) kafkaConnection() stream.KafkaConnection {
-	connection := stream.KafkaConnection{BootstrapServers: s.status().Kafka, SecurityProtocol: "PLAINTEXT", SASLMechanism: "PLAIN"}
-	if len(s.kafka) > 0 && s.kafka[0].advertised != (kafka.Endpoint{}) {
-		advertised := s.kafka[0].advertised
-		connection.BootstrapServers = net.JoinHostPort(advertised.Host, strconv.Itoa(int(advertised.Port)))
+	var first kafkaSocket
+	if len(s.kafka) > 0 {
+		first = s.kafka[0]
+	}
+	connection := stream.KafkaConnection{BootstrapServers: reach("", first.Listener), SecurityProtocol: "PLAINTEXT", SASLMechanism: "PLAIN"}
+	if first.advertised != (kafka.Endpoint{}) {
+		connection.BootstrapServers = net.JoinHostPort(first.advertised.Host, strconv.Itoa(int(first.advertised.Port)))
+	}
+	if first.tls {
+		connection.SecurityProtocol = "SSL"
+	}
+	if s.needsLogin {
+		connection.SecurityProtocol = "SASL_" + connection.SecurityProtocol
 	}
 	return connection
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/replica"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 )
 
@@ -11,13 +12,17 @@ import (
 type Pending struct {
 	state  *state
 	ticket store.Ticket
+	holds  []replica.Hold
 }
 
-// Wait returns once the change is durable. It must be called with no lock held.
+// Wait returns once the change is durable, and synchronous replicas have its
+// messages. It must be called with no lock held.
 func (p Pending) Wait() error {
 	err := p.ticket.Wait()
 	if err != nil {
 		p.state.core.salvage(p.state)
+	} else if p.holds != nil {
+		err = p.state.core.awaitReplicas(p.state, p.holds)
 	}
 	return err
 }
@@ -31,7 +36,7 @@ func (c *Core) locked(f func(*state) error) (Pending, error) {
 	if st.salvaged {
 		return Pending{}, err
 	}
-	return Pending{st, st.store.Ticket()}, err
+	return Pending{st, st.store.Ticket(), st.replication.TakeHolds()}, err
 }
 
 // stage is the first half of [Core.update], for callers that go on working, or
@@ -91,6 +96,7 @@ func (c *Core) salvage(ahead *state) {
 // install makes st the state, and wakes whoever waits on the old one. The caller holds the mutex.
 func (c *Core) install(st *state) {
 	c.state.catalog.Touch()
+	c.state.replication.Wake()
 	c.state = st
 	c.announce()
 }

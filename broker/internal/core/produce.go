@@ -132,6 +132,7 @@ func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publ
 			Time: now, LeaderEpoch: t.LeaderEpoch(), ClientID: s.ClientID, LogicalSize: p.summary.UncompressedSize, LogAppendTime: stamped,
 		})
 	}
+	st.replication.Appended(t, p.Partition)
 	p.BaseOffset, p.StartOffset, p.LogAppendTime = placed.BaseOffset, t.Log(p.Partition).Start(), batch.NoTimestamp
 	if stamped {
 		p.LogAppendTime = placed.Time

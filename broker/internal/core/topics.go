@@ -152,4 +152,5 @@ func (st *state) dropTopic(t *catalog.Topic) {
 	st.forgetKafkaTopic(t)
 	st.forgetInTransactions(t)
 	st.catalog.DropTopic(t)
+	st.replication.TopicDropped(t)
 }

@@ -208,8 +208,10 @@ func (c *conn) send(out []byte) error {
 			recycle(out)
 		}()
 	}
-	if len(out) == 0 {
-		return nil
+	// A call that was cut short has no true answer. Clients retry a dropped
+	// connection, and might give up on an error.
+	if err := c.life.Err(); err != nil || len(out) == 0 {
+		return err
 	}
 	if _, err := c.socket.Write(out); err != nil {
 		return fmt.Errorf("sending a response: %w", err)

@@ -43,6 +43,8 @@ type Config struct {
 	// TLS, if set, encrypts connections to Brokers, and is also used for an
 	// https URL.
 	TLS *tls.Config
+	// HTTPS, if set, is used for an https URL in place of TLS.
+	HTTPS *tls.Config
 	// ClientID names this client in the broker's log and console.
 	ClientID string
 	// DefaultStream holds the topics that are named without a stream. If it is
@@ -96,7 +98,7 @@ func (c Config) DialKafka(ctx context.Context, network, address string) (net.Con
 // HTTPClient returns a new client for requests to c.URL. It sends no
 // credentials of its own accord. Call its CloseIdleConnections when done.
 func (c Config) HTTPClient() *http.Client {
-	return &http.Client{Transport: &http.Transport{DialContext: c.dial, TLSClientConfig: c.TLS.Clone()}}
+	return &http.Client{Transport: &http.Transport{DialContext: c.dial, TLSClientConfig: cmp.Or(c.HTTPS, c.TLS).Clone()}}
 }
 
 func (c Config) dial(ctx context.Context, network, address string) (net.Conn, error) {

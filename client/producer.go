@@ -174,7 +174,7 @@ func (p *Producer) enqueue(ctx context.Context, message Message, done func(*kgo.
 		if err := p.router.flush(ctx); err != nil {
 			return err
 		}
-		defer p.router.flush(ctx) //nolint:errcheck // The message is on its way, and its outcome is reported.
+		defer p.router.flush(ctx)
 	}
 	route, err := p.router.acquire(ctx, destination{message.Topic, large}, message.Partition)
 	if err != nil {

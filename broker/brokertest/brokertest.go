@@ -9,6 +9,7 @@
 package brokertest
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -85,7 +86,7 @@ func (b *Broker) URL() string { return b.Status().HTTP }
 // ClientConfig returns the settings that connect the code under test, in memory.
 func (b *Broker) ClientConfig() client.Config {
 	config := b.Broker.ClientConfig()
-	config.User = b.user
+	config.User = cmp.Or(b.user, config.User)
 	return config
 }
 

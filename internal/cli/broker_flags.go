@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,7 +27,7 @@ const off = "off"
 type brokerFlags struct {
 	config                 broker.Config
 	memory, fsync          bool
-	kafka, apply           []string
+	kafka, kafkaTLS, apply []string
 	http, https, restProxy string
 	logLevel               slog.Level
 }
@@ -38,9 +42,13 @@ func (f *brokerFlags) register(command *cobra.Command, defaults ports) {
 	flags.BoolVar(&f.fsync, "fsync", true, "acknowledge a write only once it would survive a power cut")
 	flags.StringArrayVar(&f.kafka, "kafka", []string{loopback(defaults.kafka)},
 		"Kafka listener: `HOST:PORT` or off; add =HOST:PORT to advertise another address; repeatable")
+	flags.StringArrayVar(&f.kafkaTLS, "kafka-tls", nil, "a further Kafka listener, with TLS: `HOST:PORT`, written as for --kafka; repeatable")
 	flags.StringVar(&f.http, "http", loopback(defaults.http), "console and REST listener: `HOST:PORT` or off")
 	flags.StringVar(&f.https, "https", loopback(defaults.https), "the same over TLS: `HOST:PORT` or off")
 	flags.StringVar(&f.restProxy, "rest-proxy", loopback(defaults.restProxy), "Kafka REST proxy listener: `HOST:PORT` or off")
+	flags.StringVar(&f.config.TLSCert, "tls-cert", "", "use the certificate chain in this PEM `FILE`, and not a generated one")
+	flags.StringVar(&f.config.TLSKey, "tls-key", "", "the PEM `FILE` with that certificate's key")
+	flags.StringVar(&f.config.Users, "users", "", "make every caller log in as a user of `FILE` (default $RIVULET_USERS)")
 	flags.BoolVar(&f.config.AllowAnonymous, "allow-anonymous", false, "listen beyond loopback without checking who calls")
 	flags.StringArrayVar(&f.config.AllowHosts, "allow-host", nil, "also answer HTTP requests addressed to the host `NAME`; repeatable")
 	flags.StringArrayVar(&f.config.TopicMaps, "topic-map", nil, "send the plain topic names that match to a stream: `GLOB:/stream`; repeatable, and remembered")
@@ -51,6 +59,10 @@ func (f *brokerFlags) register(command *cobra.Command, defaults ports) {
 
 // start runs a broker, on the data directory unless it keeps to memory.
 func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
+	// A script's unset variable must not quietly turn the logins off.
+	if command.Flags().Changed("users") && f.config.Users == "" {
+		return nil, errors.New("--users is empty")
+	}
 	config, err := f.resolve()
 	if err != nil {
 		return nil, err
@@ -77,6 +89,7 @@ func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
 func (f *brokerFlags) resolve() (config broker.Config, err error) {
 	config = f.config
 	config.NoFsync, config.Cluster = !f.fsync, locate.Cluster()
+	config.Users = cmp.Or(config.Users, locate.UsersFile())
 	var mistakes []error
 	address := func(flag, written string) string {
 		if strings.EqualFold(written, off) {
@@ -88,11 +101,15 @@ func (f *brokerFlags) resolve() (config broker.Config, err error) {
 		}
 		return net.JoinHostPort(host, port)
 	}
-	for _, written := range f.kafka {
+	for i, written := range slices.Concat(f.kafka, f.kafkaTLS) {
+		flag, secured := "kafka", i >= len(f.kafka)
+		if secured {
+			flag = "kafka-tls"
+		}
 		bind, advertise, mapped := strings.Cut(written, "=")
-		listener := broker.Listener{Addr: address("kafka", bind)}
+		listener := broker.Listener{Addr: address(flag, bind), TLS: secured}
 		if mapped {
-			listener.Advertise = address("kafka", advertise)
+			listener.Advertise = address(flag, advertise)
 		}
 		if listener.Addr != "" {
 			config.Kafka = append(config.Kafka, listener)
@@ -101,6 +118,18 @@ func (f *brokerFlags) resolve() (config broker.Config, err error) {
 	config.HTTP, config.HTTPS, config.RESTProxy = address("http", f.http), address("https", f.https), address("rest-proxy", f.restProxy)
 	if !f.memory {
 		config.Dir, err = locate.DataDir()
+	} else if config.TLSCert == "" && (config.HTTPS != "" || len(f.kafkaTLS) > 0) {
+		config.TLSDir = lastingTLSDir()
 	}
 	return config, errors.Join(append(mistakes, err)...)
+}
+
+// lastingTLSDir gives clients of a broker in memory a file to trust. Such a
+// broker must also start where nothing can be written, and then it returns "".
+func lastingTLSDir() string {
+	dir, err := locate.DataDir()
+	if dir = filepath.Join(dir, "tls"); err != nil || os.MkdirAll(dir, 0o700) != nil {
+		return ""
+	}
+	return dir
 }

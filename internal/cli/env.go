@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ func newEnvCommand() *cobra.Command {
 		Short: "Print the settings that point a shell at the running broker",
 		Long: `Print RIVULET_URL, KAFKA_BOOTSTRAP_SERVERS and a PATH that starts with rivulet,
 maprcli, mapr, hadoop and maprlogin, as commands for a POSIX shell.
+RIVULET_CA_FILE is the certificate for clients of a TLS listener to trust.
 
 With no broker running it prints only PATH, and exits with status 1.`,
 		Example: `  eval "$(rivulet env)"`,
@@ -52,7 +54,11 @@ With no broker running it prints only PATH, and exits with status 1.`,
 type variable struct{ name, value string }
 
 func brokerVariables(url string, status client.Status) []variable {
-	return []variable{{"RIVULET_URL", url}, {"KAFKA_BOOTSTRAP_SERVERS", status.Kafka}}
+	variables := []variable{{"RIVULET_URL", url}, {"KAFKA_BOOTSTRAP_SERVERS", cmp.Or(status.Kafka, status.KafkaTLS)}}
+	if status.CAFile != "" {
+		variables = append(variables, variable{"RIVULET_CA_FILE", status.CAFile})
+	}
+	return variables
 }
 
 // installPrograms makes this program answer to all of its names in dir, and

@@ -119,7 +119,7 @@ func produce(command *cobra.Command, parse lineParser) (err error) {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(command.ErrOrStderr(), "Type a message a line, and Ctrl-D to finish.")
 	}
-	var input io.Reader = untilDone(interrupt, os.Stdin)
+	input := untilDone(interrupt, os.Stdin)
 	connection, err := locate.Running(interrupt)
 	if errors.Is(err, locate.ErrNotRunning) {
 		spooled, failure := spool(input, command.ErrOrStderr())

@@ -93,6 +93,7 @@ With no broker running, they open the directory themselves.`,
 		newExportCommand(),
 		newKStreamsCommand(),
 		newMirrorCommand(),
+		newUserCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -46,6 +46,9 @@ func greet(out io.Writer, server *locate.Server, inMemory, ownDir bool) {
 		if ownDir || !server.Findable {
 			fmt.Fprintf(out, "  export RIVULET_URL=%s\n", stream.CommandLine(status.HTTP))
 		}
+		if status.Login {
+			fmt.Fprintln(out, "  maprlogin password -user NAME    # after: eval \"$(rivulet env)\"")
+		}
 		fmt.Fprint(out, `  maprcli stream create -path /apps/demo
   echo hello | rivulet produce /apps/demo:greetings
   rivulet consume /apps/demo:greetings --from-beginning

@@ -29,20 +29,20 @@ func announced(ctx context.Context, dir string) (status client.Status, confirmed
 	if !found {
 		return client.Status{}, false
 	}
-	status, err := fetchStatus(ctx, left.HTTP)
+	status, err := fetchStatus(ctx, client.Config{URL: left.HTTP})
 	return status, err == nil && status.Instance == left.Instance
 }
 
-// fetchStatus sends no credentials, since anything may be listening at base.
-func fetchStatus(ctx context.Context, base string) (status client.Status, err error) {
+// fetchStatus sends no credentials, since anything may be listening at the URL.
+func fetchStatus(ctx context.Context, config client.Config) (status client.Status, err error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/status", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, config.URL+"/status", nil)
 	if err != nil {
 		return status, err
 	}
 	request.Close = true
-	response, err := client.Config{}.HTTPClient().Do(request)
+	response, err := config.HTTPClient().Do(request)
 	if failure, wrapped := errors.AsType[*url.Error](err); wrapped {
 		return status, failure.Err
 	}

@@ -7,7 +7,9 @@
 package locate
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -54,12 +56,12 @@ func Broker(ctx context.Context) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, running, err := takeTurn(ctx, broker.Config{Dir: dir, Cluster: Cluster()})
+	own, running, err := takeTurn(ctx, broker.Config{Dir: dir, Cluster: Cluster(), Users: UsersFile()})
 	if err != nil {
 		return nil, err
 	}
 	if own == nil {
-		return connectTo(running).asCaller()
+		return connectTo(client.Config{URL: running.HTTP}, running)
 	}
 	return (&Connection{Config: own.ClientConfig(), Status: own.Status(), Offline: true, own: own}).asCaller()
 }
@@ -77,7 +79,7 @@ func Running(ctx context.Context) (*Connection, error) {
 	if !confirmed {
 		return nil, fmt.Errorf("%w for %s; start one with: rivulet serve", ErrNotRunning, dir)
 	}
-	return connectTo(status).asCaller()
+	return connectTo(client.Config{URL: status.HTTP}, status)
 }
 
 func atURL(ctx context.Context, written string) (*Connection, error) {
@@ -88,39 +90,51 @@ func atURL(ctx context.Context, written string) (*Connection, error) {
 	if base.User != nil {
 		return nil, errors.New("RIVULET_URL holds a user name; set RIVULET_USER and RIVULET_PASSWORD instead")
 	}
-	status, err := fetchStatus(ctx, base.String())
+	config := client.Config{URL: base.String()}
+	if base.Scheme == "https" {
+		if config.HTTPS, err = trust(""); err != nil {
+			return nil, err
+		}
+	}
+	status, err := fetchStatus(ctx, config)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, fmt.Errorf("RIVULET_URL (%s): %w; set RIVULET_CA_FILE to the certificate that `rivulet status` names on the broker's machine", base, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("no broker answers at RIVULET_URL (%s): %w; start it, or unset RIVULET_URL to use the data directory", base, err)
 	}
-	connection := connectTo(status)
-	connection.Config.URL = base.String()
-	return connection.asCaller()
+	return connectTo(config, status)
 }
 
-func connectTo(status client.Status) *Connection {
-	config := client.Config{URL: status.HTTP}
-	if status.Kafka != "" {
-		config.Brokers = []string{status.Kafka}
+func connectTo(config client.Config, status client.Status) (*Connection, error) {
+	c := &Connection{Config: config, Status: status}
+	if err := c.reachKafka(); err != nil {
+		return nil, err
 	}
-	return &Connection{Config: config, Status: status}
+	return c.asCaller()
 }
 
 // asCaller names the user of RIVULET_USER, or else the one who ran maprlogin.
 func (c *Connection) asCaller() (*Connection, error) {
-	c.Config.User, c.Config.Password = os.Getenv("RIVULET_USER"), os.Getenv("RIVULET_PASSWORD")
-	dir, err := DataDir()
-	if c.Config.User != "" || err != nil {
-		return c, nil
+	user, password := os.Getenv("RIVULET_USER"), os.Getenv("RIVULET_PASSWORD")
+	if dir, err := DataDir(); user == "" && err == nil {
+		switch login, err := ticket.Locate(dir).Load(); {
+		case err == nil:
+			user, password = login.User, login.Password
+		// A real cluster's ticket is simply not ours.
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ticket.ErrForeign) && !errors.Is(err, fs.ErrPermission):
+			return nil, errors.Join(err, c.Close())
+		}
 	}
-	switch login, err := ticket.Locate(dir).Load(); {
-	case err == nil:
-		c.Config.User, c.Config.Password = login.User, login.Password
-	// A real cluster's ticket is simply not ours.
-	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ticket.ErrForeign) && !errors.Is(err, fs.ErrPermission):
-		return nil, errors.Join(err, c.Close())
+	// Whoever can open the directory has the data, and so needs no password.
+	if user != "" {
+		c.Config.User, c.Config.Password = user, cmp.Or(password, c.Config.Password)
 	}
 	return c, nil
 }
+
+// UsersFile returns RIVULET_USERS.
+func UsersFile() string { return os.Getenv("RIVULET_USERS") }
 
 // Cluster returns the local cluster's name, or "" for the one that is stored.
 func Cluster() string { return os.Getenv("RIVULET_CLUSTER") }

@@ -109,3 +109,30 @@ func TestVolumeACEsBindKafkaClientsToo(t *testing.T) {
 		t.Errorf("a publish by someone outside the writeAce gave %v", err)
 	}
 }
+
+func TestAdminReplication(t *testing.T) {
+	ctx, admin := t.Context(), brokertest.New(t).Admin()
+	link := stream.LinkOptions{Synchronous: new(true), NetworkCompression: stream.CompressionZlib}
+	err := errors.Join(
+		admin.CreateStream(ctx, "/a", stream.Options{}),
+		admin.CreateStream(ctx, "/c", stream.Options{}),
+		admin.AutoSetupReplica(ctx, "/a", "/b", stream.AutoSetupOptions{LinkOptions: link, MultiMaster: true, WaitForCopy: true}),
+		admin.EditReplica(ctx, "/a", "/b", stream.ReplicaEdit{LinkOptions: stream.LinkOptions{Throttle: new(true)}}),
+		admin.PauseReplica(ctx, "/a", "/b"),
+		admin.AddReplica(ctx, "/a", "/c", stream.ReplicaOptions{Paused: true}),
+		admin.AddUpstream(ctx, "/c", "/a"),
+		admin.ResumeReplica(ctx, "/a", "/c"),
+		admin.RemoveReplica(ctx, "/b", "/a"),
+		admin.RemoveUpstream(ctx, "/a", "/b"),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := stream.Link{Synchronous: true, Throttle: true, NetworkCompression: stream.CompressionZlib}
+	if got, err := admin.Replicas(ctx, "/a"); err != nil || len(got) != 2 || got[0].Link != want || !got[0].Paused || got[1].Paused {
+		t.Errorf("the replicas are %+v, %v", got, err)
+	}
+	if got, err := admin.Upstreams(ctx, "/c"); err != nil || len(got) != 1 || got[0].Path != "/a" {
+		t.Errorf("the upstreams are %+v, %v", got, err)
+	}
+}

@@ -32,6 +32,17 @@ type Backend interface {
 	DeleteCursors(ctx context.Context, path string, f stream.Filter) error
 	Assignments(ctx context.Context, path string, f stream.Filter) ([]stream.Assignment, error)
 
+	AddReplica(ctx context.Context, path, replica string, o stream.ReplicaOptions) error
+	AutoSetupReplica(ctx context.Context, path, replica string, o stream.AutoSetupOptions) error
+	EditReplica(ctx context.Context, path, replica string, edit stream.ReplicaEdit) error
+	PauseReplica(ctx context.Context, path, replica string) error
+	ResumeReplica(ctx context.Context, path, replica string) error
+	RemoveReplica(ctx context.Context, path, replica string) error
+	Replicas(ctx context.Context, path string) ([]stream.Replica, error)
+	AddUpstream(ctx context.Context, path, upstream string) error
+	RemoveUpstream(ctx context.Context, path, upstream string) error
+	Upstreams(ctx context.Context, path string) ([]stream.Upstream, error)
+
 	CreateKafkaTopic(ctx context.Context, name string, o stream.KafkaTopicOptions) error
 	EditKafkaTopic(ctx context.Context, name string, o stream.KafkaTopicOptions) error
 	DeleteKafkaTopic(ctx context.Context, name string) error

@@ -32,13 +32,15 @@ type request struct {
 	filter       stream.Filter
 	detail       *bool
 	force        *bool
+	replica      replicaRequest
 	file         fileRequest
 	volume       volumeRequest
 	kafka        kafkaRequest
 }
 
 func table() []command {
-	return slices.Concat(streamCommands(), topicCommands(), cursorCommands(), kafkaTopicCommands(), volumeCommands(), fileCommands())
+	return slices.Concat(streamCommands(), topicCommands(), cursorCommands(), replicaCommands(), upstreamCommands(),
+		kafkaTopicCommands(), volumeCommands(), fileCommands())
 }
 
 // programTable leaves out what only REST offers.

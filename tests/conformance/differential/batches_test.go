@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -85,30 +86,47 @@ func (s *session) encode(d *draft) []byte {
 		}
 		b.Records, _ = compressor.Compress(new(bytes.Buffer), b.Records)
 	}
-	unsealed := b.AppendTo(nil)
-	b.Length = int32(len(unsealed) - lengthEnd)
-	b.CRC = int32(crc32.Checksum(unsealed[crcEnd:], castagnoli))
+	b.Length, b.CRC = int32(len(b.AppendTo(nil))-lengthEnd), checksum(b)
 	return b.AppendTo(nil)
 }
 
-// showBatches leaves out a last batch that is cut short, as every client does.
-func (s *session) showBatches(data []byte) string {
-	var shown []string
-	for len(data) > 0 {
+// wholeBatches leaves out a last batch that is cut short, as every client does.
+func wholeBatches(data []byte) (batches []kmsg.RecordBatch) {
+	for {
 		var b kmsg.RecordBatch
 		if b.ReadFrom(data) != nil {
-			break
+			return batches
 		}
-		end := lengthEnd + int(b.Length)
+		batches, data = append(batches, b), data[lengthEnd+b.Length:]
+	}
+}
+
+// withoutLaterAborts drops the aborted transactions that begin after the
+// fetched records. Kafka may list them, and they mean nothing to a client.
+func withoutLaterAborts(p kmsg.FetchResponseTopicPartition) kmsg.FetchResponseTopicPartition {
+	last := int64(-1)
+	for _, b := range wholeBatches(p.RecordBatches) {
+		last = b.FirstOffset + int64(b.LastOffsetDelta)
+	}
+	p.AbortedTransactions = slices.DeleteFunc(p.AbortedTransactions, func(a kmsg.FetchResponseTopicPartitionAbortedTransaction) bool { return a.FirstOffset > last })
+	return p
+}
+
+func checksum(b kmsg.RecordBatch) int32 {
+	return int32(crc32.Checksum(b.AppendTo(nil)[crcEnd:], castagnoli))
+}
+
+func (s *session) showBatches(data []byte) string {
+	var shown []string
+	for _, b := range wholeBatches(data) {
 		text := fmt.Sprintf("%d..%d count=%d attributes=%#x max=%s", b.FirstOffset, b.FirstOffset+int64(b.LastOffsetDelta), b.NumRecords, b.Attributes, s.showTime(b.MaxTimestamp))
 		if b.ProducerID != -1 {
 			text += fmt.Sprintf(" %s epoch=%d sequence=%d", s.showProducer(b.ProducerID), b.ProducerEpoch, b.FirstSequence)
 		}
-		if uint32(b.CRC) != crc32.Checksum(data[crcEnd:end], castagnoli) {
+		if b.CRC != checksum(b) {
 			text += " bad checksum"
 		}
 		shown = append(shown, "("+text+s.showRecords(b)+")")
-		data = data[end:]
 	}
 	return enclose("[", shown, "]")
 }

@@ -21,7 +21,8 @@ var classicSteps = []step{
 const firstStaticJoin = 5
 
 func (s *session) joinRequest(g *group, member string, instance *string) *kmsg.JoinGroupRequest {
-	subscription := kmsg.ConsumerMemberMetadata{Topics: []string{mostly(s, s.topics[0], s.topics[1]).name}}
+	// The topic stays the same, because Kafka notices a new one only at the next rebalance.
+	subscription := kmsg.ConsumerMemberMetadata{Topics: []string{s.topics[0].name}, UserData: mostly(s, nil, []byte("changed"))}
 	return &kmsg.JoinGroupRequest{
 		Group: g.name, MemberID: member, InstanceID: instance, ProtocolType: "consumer",
 		SessionTimeoutMillis: timeoutMillis, RebalanceTimeoutMillis: timeoutMillis,

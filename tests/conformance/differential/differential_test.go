@@ -23,9 +23,11 @@ var (
 
 const stepsPerSession = 100
 
-// kafkaSettings stop Kafka from acting on timers, and from waiting to batch its own writes.
+// kafkaSettings give Kafka the same defaults as Rivulet, and stop it from acting
+// on timers or waiting to batch its own work.
 var kafkaSettings = map[string]string{
 	"auto.create.topics.enable":              "false",
+	"message.max.bytes":                      "33554432",
 	"log.initial.task.delay.ms":              "86400000",
 	"log.cleaner.backoff.ms":                 "86400000",
 	"log.index.size.max.bytes":               "65536",

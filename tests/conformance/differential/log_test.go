@@ -11,16 +11,23 @@ var (
 	logSteps  = slices.Concat(readSteps, []step{{10, (*session).produce}, {3, (*session).produceBadly}, {2, (*session).deleteRecords}})
 )
 
-// firstProduce is the oldest Produce that Kafka serves, though it advertises older ones.
-const firstProduce = 3
+const (
+	// firstProduce is the oldest Produce that Kafka serves, though it advertises older ones.
+	firstProduce     = 3
+	firstZstdProduce = 7
+)
 
 func (s *session) produce() {
 	t, partition := s.partition()
 	s.append(produceRequest(t, partition, s.encode(s.draftBatch())), t, 0, newest)
 }
 
+// produceBadly sends a request with one fault. With two, either code would be right.
 func (s *session) produceBadly() {
 	t, partition := s.partition()
+	if t.limited {
+		return
+	}
 	d := s.draftBatch()
 	request := produceRequest(t, partition, nil)
 	records := &request.Topics[0].Partitions[0].Records
@@ -33,7 +40,7 @@ func (s *session) produceBadly() {
 		pick(s, flaws...)(d)
 		*records = s.encode(d)
 	}
-	s.append(request, t, 0, newest)
+	s.append(request, t, firstZstdProduce, newest)
 }
 
 func produceRequest(t *topic, partition int32, records []byte) *kmsg.ProduceRequest {
@@ -78,8 +85,7 @@ func (s *session) listOffsets() {
 	const latest, earliest, maxTimestamp = -1, -2, -3
 	t, partition := s.partition()
 	timestamp := pick(s, latest, earliest, maxTimestamp, s.epoch+s.Int64N(70), s.epoch+s.Int64N(70))
-	if timestamp == maxTimestamp && t.clocked {
-		// Whether two appends fall in the same millisecond is chance.
+	if timestamp == maxTimestamp && t.unsureMaximum {
 		timestamp = latest
 	}
 	s.ask(&kmsg.ListOffsetsRequest{ReplicaID: -1, IsolationLevel: int8(s.IntN(2)), TimeoutMillis: timeoutMillis, Topics: []kmsg.ListOffsetsRequestTopic{{
@@ -89,6 +95,7 @@ func (s *session) listOffsets() {
 
 func (s *session) deleteRecords() {
 	t, partition := s.partition()
+	t.unsureMaximum = true
 	s.ask(&kmsg.DeleteRecordsRequest{TimeoutMillis: timeoutMillis, Topics: []kmsg.DeleteRecordsRequestTopic{{
 		Topic: t.name, Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Partition: partition, Offset: s.offset(t, partition)}},
 	}}})

@@ -41,7 +41,11 @@ type producer struct {
 	version2        bool
 	sequences       map[topicPartition]int32
 	// sent holds what resend may send again.
-	sent []func()
+	sent []func() bool
+	// open holds the partitions that the present transaction has written to,
+	// and refused the sequence numbers with which it failed to.
+	open    map[topicPartition]bool
+	refused map[partitionEpoch]int32
 }
 
 // versions returns those of a request that belong to the producer's transaction protocol.
@@ -55,6 +59,18 @@ func (p *producer) versions(key kmsg.Key) (low, high int16) {
 type topicPartition struct {
 	topic     string
 	partition int32
+}
+
+type partitionEpoch struct {
+	topicPartition
+	epoch int16
+}
+
+func newProducer(transactionalID string, version2 bool) *producer {
+	return &producer{
+		transactionalID: transactionalID, id: -1, epoch: -1, version2: version2,
+		sequences: map[topicPartition]int32{}, open: map[topicPartition]bool{}, refused: map[partitionEpoch]int32{},
+	}
 }
 
 func (s *session) producer(transactional bool) *producer {
@@ -80,7 +96,9 @@ func (s *session) initProducer(p *producer, transactional bool) {
 		}
 	}
 	if response, ok := s.ask(request).(*kmsg.InitProducerIDResponse); ok && s.succeeded() {
-		p.id, p.epoch, p.sequences = response.ProducerID, response.ProducerEpoch, map[topicPartition]int32{}
+		p.id, p.epoch = response.ProducerID, response.ProducerEpoch
+		clear(p.sequences)
+		clear(p.open)
 	}
 }
 
@@ -107,10 +125,26 @@ func (s *session) produceInSequence(p *producer, announce func(*topic, int32)) {
 		low, high = p.versions(kmsg.Produce)
 	}
 	request.Topics[0].Partitions[0].Records = s.encode(d)
-	if s.append(request, t, low, high) {
+	send := func() bool {
+		attempt := partitionEpoch{at, d.ProducerEpoch}
+		// Kafka remembers the first batch of a transaction that it refused, and takes no later one.
+		guarded := d.Attributes&transactionalFlag != 0 && !p.open[at]
+		if lowest, ok := p.refused[attempt]; guarded && ok && d.FirstSequence > lowest {
+			return false
+		}
+		accepted := s.append(request, t, low, high)
+		if guarded {
+			p.open[at], p.refused[attempt] = accepted, d.FirstSequence
+			if accepted {
+				delete(p.refused, attempt)
+			}
+		}
+		return accepted
+	}
+	if send() {
 		p.sequences[at] = d.FirstSequence + d.NumRecords
 	}
-	p.sent = append(p.sent, func() { s.append(request, t, low, high) })
+	p.sent = append(p.sent, send)
 }
 
 // resend repeats one of a producer's recent batches, as a retry would.
@@ -123,7 +157,7 @@ func (s *session) resend() {
 func (s *session) produceInTransaction() {
 	p := s.producer(true)
 	s.produceInSequence(p, func(t *topic, partition int32) {
-		t.clocked = true
+		t.unsureMaximum = true
 		if p.version2 || s.oneIn(10) {
 			return
 		}
@@ -136,7 +170,8 @@ func (s *session) produceInTransaction() {
 }
 
 func (s *session) commitInTransaction() {
-	p, g := s.producer(true), pick(s, s.groups...)
+	// With two groups, Kafka would take the announcement of one for both.
+	p, g := s.producer(true), s.groups[0]
 	if !p.version2 && !s.oneIn(10) {
 		announcement := &kmsg.AddOffsetsToTxnRequest{TransactionalID: p.transactionalID, Group: g.name}
 		announcement.ProducerID, announcement.ProducerEpoch = s.identity(p)
@@ -159,9 +194,12 @@ func (s *session) endTransaction() {
 	request := &kmsg.EndTxnRequest{TransactionalID: mostly(s, p.transactionalID, s.prefix+"missing", ""), Commit: s.oneIn(2)}
 	request.ProducerID, request.ProducerEpoch = s.identity(p)
 	low, high := p.versions(kmsg.EndTxn)
-	if response, ok := s.askAt(request, low, high).(*kmsg.EndTxnResponse); ok && s.succeeded() && p.version2 {
-		p.id, p.epoch = response.ProducerID, response.ProducerEpoch
-		clear(p.sequences)
+	if response, ok := s.askAt(request, low, high).(*kmsg.EndTxnResponse); ok && s.succeeded() {
+		clear(p.open)
+		if p.version2 {
+			p.id, p.epoch = response.ProducerID, response.ProducerEpoch
+			clear(p.sequences)
+		}
 	}
 	s.settleTransaction(p.transactionalID)
 }

@@ -60,7 +60,7 @@ func newSession(t *testing.T, p peer, versions map[int16]versionRange, seed int,
 	}
 	for _, name := range []string{"a", "b"} {
 		s.topics = append(s.topics, &topic{name: s.prefix + name})
-		s.producers = append(s.producers, &producer{transactionalID: s.prefix + "txn-" + name, id: -1, epoch: -1, version2: s.oneIn(2)})
+		s.producers = append(s.producers, newProducer(s.prefix+"txn-"+name, s.oneIn(2)))
 		s.groups = append(s.groups, &group{name: s.prefix + "group-" + name})
 	}
 	return s

@@ -15,7 +15,7 @@ import (
 var unshown = []string{
 	"Version", "UnknownTags", "ThrottleMillis", "ErrorMessage", "Documentation",
 	"Brokers", "ClusterID", "ControllerID", "NodeID", "Host", "Port", "Leader", "Replicas", "ISR", "CurrentLeader",
-	"HeartbeatIntervalMillis", "StartTimestamp", "LastTimestamp",
+	"HeartbeatIntervalMillis", "StartTimestamp", "LastTimestamp", "CoordinatorEpoch",
 	"CreateTopicsResponseTopic.Configs",
 	// Rivulet raises the leader epoch when a name is used again.
 	"MetadataResponseTopicPartition.LeaderEpoch", "ListOffsetsResponseTopicPartition.LeaderEpoch",
@@ -63,8 +63,24 @@ func (s *session) showValue(field string, v reflect.Value) string {
 		switch field {
 		case "ProducerID":
 			return s.showProducer(value)
-		case "Timestamp", "LogAppendTime":
+		case "Timestamp":
 			return s.showTime(value)
+		case "LogAppendTime":
+			if value >= s.epoch {
+				// Kafka answers a retried batch with the producer's own timestamp.
+				value = -1
+			}
+			return s.showTime(value)
+		}
+	case kmsg.FetchResponseTopicPartition:
+		return s.showStruct(reflect.ValueOf(withoutLaterAborts(value)))
+	case kmsg.ConfigSource:
+		if value != kmsg.ConfigSourceDynamicTopicConfig {
+			return "inherited"
+		}
+	case kmsg.DescribeTransactionsResponseTransactionStateTopic:
+		if value.Topic == "__consumer_offsets" {
+			return ""
 		}
 	}
 	switch v.Kind() {
@@ -76,7 +92,9 @@ func (s *session) showValue(field string, v reflect.Value) string {
 	case reflect.Slice:
 		var items []string
 		for _, item := range v.Seq2() {
-			items = append(items, s.showValue(field, item))
+			if text := s.showValue(field, item); text != "" {
+				items = append(items, text)
+			}
 		}
 		slices.Sort(items)
 		return enclose("[", items, "]")

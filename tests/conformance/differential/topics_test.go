@@ -23,8 +23,12 @@ type topic struct {
 	id   [16]byte
 	// ends holds the end offsets, as far as answers have shown them.
 	ends [4]int64
-	// clocked is set once the broker's clock may have stamped a record.
-	clocked bool
+	// unsureMaximum is set once the record with the greatest timestamp may be
+	// a deleted one, which Kafka still reports, or one of several that a
+	// broker's clock stamped in the same millisecond.
+	unsureMaximum bool
+	// limited is set once a batch may be too large for the topic.
+	limited bool
 }
 
 // missingID is an id that no topic has.
@@ -33,16 +37,15 @@ var missingID = [16]byte{0xde, 0xad}
 // settings are the values, good and bad, that sessions give to topic settings.
 // None makes either broker expire or compact a record while a session runs.
 var settings = []struct {
-	name   string
-	values []string
+	name      string
+	good, bad []string
 }{
-	{"cleanup.policy", []string{"delete", "compact", "compact,delete", "shred"}},
-	{"max.message.bytes", []string{"100", "500", "1000000", "-1", "big"}},
-	{"message.timestamp.type", []string{"CreateTime", "LogAppendTime", "Never"}},
-	{"retention.ms", []string{"-1", "86400000", "-2", ""}},
-	{"retention.bytes", []string{"-1", "1000000000", "1.5"}},
-	{"min.insync.replicas", []string{"1", "0"}},
-	{"no.such.setting", []string{"1"}},
+	{"cleanup.policy", []string{"delete", "compact", "compact,delete"}, []string{"shred"}},
+	{"max.message.bytes", []string{"100", "500", "1000000"}, []string{"-1", "big"}},
+	{"message.timestamp.type", []string{"CreateTime", "LogAppendTime"}, []string{"Never"}},
+	{"retention.ms", []string{"-1", "86400000"}, []string{"-2", ""}},
+	{"retention.bytes", []string{"-1", "1000000000"}, []string{"1.5"}},
+	{"min.insync.replicas", []string{"1"}, []string{"0"}},
 }
 
 // partition picks a partition, which now and then does not exist.
@@ -51,28 +54,47 @@ func (s *session) partition() (*topic, int32) {
 }
 
 func (s *session) topicName() string {
-	return mostly(s, pick(s, s.topics...).name, s.prefix+"missing", s.prefix+"bad name", "", "..", strings.Repeat("x", 250))
+	return mostly(s, pick(s, s.topics...).name, s.prefix+"missing", s.illegalName())
 }
 
-func (s *session) setting(topicName string) (name string, value *string) {
+func (s *session) illegalName() string {
+	return pick(s, "bad name", "", "..", strings.Repeat("x", 250))
+}
+
+// goodSetting picks a setting for a topic, and notes what follows from it.
+func (s *session) goodSetting(topicName string) (name string, value *string) {
 	setting := pick(s, settings...)
-	value = new(pick(s, setting.values...))
+	value = new(pick(s, setting.good...))
 	for _, t := range s.topics {
-		t.clocked = t.clocked || t.name == topicName && *value == "LogAppendTime"
+		if t.name == topicName {
+			t.unsureMaximum = t.unsureMaximum || *value == "LogAppendTime"
+			t.limited = t.limited || setting.name == "max.message.bytes"
+		}
 	}
 	return setting.name, value
 }
 
+func (s *session) badSetting() (name string, value *string) {
+	setting := pick(s, settings...)
+	return mostly(s, setting.name, "no.such.setting"), new(pick(s, setting.bad...))
+}
+
 func (s *session) createTopic() {
-	t := kmsg.CreateTopicsRequestTopic{
-		Topic:             strings.Replace(s.topicName(), "missing", "a", 1),
-		NumPartitions:     mostly(s, 1+s.Int32N(3), -1, 0, -2),
-		ReplicationFactor: mostly[int16](s, 1, -1, 0, -2),
-	}
-	if s.oneIn(2) {
-		name, value := s.setting(t.Topic)
+	t := kmsg.CreateTopicsRequestTopic{Topic: pick(s, s.topics...).name, NumPartitions: mostly(s, 1+s.Int32N(3), -1), ReplicationFactor: pick[int16](s, 1, -1)}
+	configure := func(name string, value *string) {
 		t.Configs = []kmsg.CreateTopicsRequestTopicConfig{{Name: name, Value: value}}
 	}
+	pick(s,
+		func() {},
+		func() { configure(s.goodSetting(t.Topic)) },
+		func() { configure(s.goodSetting(t.Topic)) },
+		pick(s,
+			func() { t.Topic = s.illegalName() },
+			func() { t.NumPartitions = pick[int32](s, 0, -2) },
+			func() { t.ReplicationFactor = pick[int16](s, 0, -2) },
+			func() { configure(s.badSetting()) },
+		),
+	)()
 	s.create(t, s.oneIn(8))
 }
 
@@ -98,8 +120,12 @@ func (s *session) createPartitions() {
 
 func (s *session) alterConfig() {
 	topicName := s.topicName()
-	name, value := s.setting(topicName)
-	op := mostly(s, kmsg.IncrementalAlterConfigOpSet, kmsg.IncrementalAlterConfigOpDelete, kmsg.IncrementalAlterConfigOpAppend)
+	name, value := s.goodSetting(topicName)
+	op := mostly(s, kmsg.IncrementalAlterConfigOpSet, kmsg.IncrementalAlterConfigOpDelete)
+	if t := pick(s, s.topics...); t.id != missingID && s.oneIn(3) {
+		topicName, op = t.name, mostly(s, kmsg.IncrementalAlterConfigOpSet, kmsg.IncrementalAlterConfigOpAppend)
+		name, value = s.badSetting()
+	}
 	s.changeTopics(&kmsg.IncrementalAlterConfigsRequest{ValidateOnly: s.oneIn(8), Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topicName,
 		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: name, Op: op, Value: value}},

@@ -29,6 +29,9 @@ type Publication struct {
 	// Records is the batch as sent. The broker numbers it in place, and uses it
 	// until [Staged.Wait] returns.
 	Records []byte
+	// Invalid is what is known to be wrong with the batch. As on Kafka, it is
+	// reported only if the partition exists.
+	Invalid error
 
 	// Err is why the batch was refused. One that comes with Err set is passed over.
 	Err error
@@ -38,7 +41,6 @@ type Publication struct {
 	LogAppendTime int64
 
 	summary batch.Summary
-	invalid error
 }
 
 // Staged is a [Produce] whose batches have their offsets, and are not yet durable.
@@ -66,8 +68,8 @@ func refuseAll(batches []Publication, err error) {
 // Produce stages the batches, and creates the topics that they are the first for.
 func (s *Session) Produce(request *Produce) Staged {
 	for i := range request.Batches {
-		if p := &request.Batches[i]; p.Err == nil {
-			p.Records, p.summary, p.invalid = batch.Validate(p.Records)
+		if p := &request.Batches[i]; p.Err == nil && p.Invalid == nil {
+			p.Records, p.summary, p.Invalid = batch.Validate(p.Records)
 		}
 	}
 	pending, err := s.core.stage(func(st *state) error {
@@ -101,12 +103,18 @@ func (s *Session) publishable(st *state, name string) (*catalog.Topic, error) {
 }
 
 // publish appends one batch to t, which it creates if t is a plan. A refused
-// batch leaves no trace.
+// batch leaves no trace in the topic.
 func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publication, now int64) error {
-	if err := cmp.Or(t.CheckPartition(p.Partition), p.invalid); err != nil {
+	if err := cmp.Or(t.CheckPartition(p.Partition), p.Invalid); err != nil {
 		return err
 	}
 	b := batch.Batch(p.Records)
+	// As on Kafka this comes first, so that a fenced producer's retry is not acknowledged.
+	if b.Transactional() {
+		if err := s.admitToTransaction(st, request, t, p.Partition, b); err != nil {
+			return err
+		}
+	}
 	if err := t.CheckBatch(b, p.summary, now); err != nil {
 		return err
 	}
@@ -120,11 +128,6 @@ func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publ
 	}
 	stamped := t.TimestampType() == stream.LogAppendTime
 	if !retry {
-		if b.Transactional() {
-			if err := s.admitToTransaction(st, request, t, p.Partition, b); err != nil {
-				return err
-			}
-		}
 		if t.Planned() {
 			t = st.catalog.PutTopic(t)
 		}

@@ -20,7 +20,7 @@ func createPartitions(c *call, req *kmsg.CreatePartitionsRequest, resp *kmsg.Cre
 			}, req.ValidateOnly)
 		}
 		out := kmsg.CreatePartitionsResponseTopic{Topic: t.Topic}
-		out.ErrorCode, out.ErrorMessage = c.explain(err)
+		out.ErrorCode, out.ErrorMessage = c.explain(illegalNameIsUnknown(err))
 		resp.Topics = append(resp.Topics, out)
 	}
 }

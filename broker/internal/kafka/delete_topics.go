@@ -1,13 +1,10 @@
 package kafka
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"github.com/rivulet-streams/rivulet/stream"
 )
 
 func deleteTopics(c *call, req *kmsg.DeleteTopicsRequest, resp *kmsg.DeleteTopicsResponse) {
@@ -35,14 +32,10 @@ func deleteTopics(c *call, req *kmsg.DeleteTopicsRequest, resp *kmsg.DeleteTopic
 	ids := c.session.RemoveTopics(names, errs)
 	for i, t := range req.Topics {
 		out := kmsg.DeleteTopicsResponseTopic{Topic: t.Topic, TopicID: t.TopicID}
-		switch {
-		case errs[i] == nil:
+		if errs[i] == nil {
 			out.Topic, out.TopicID = &names[i], ids[i]
-		case errors.Is(errs[i], stream.ErrInvalid):
-			// Kafka does not check the name of a topic that it does not find.
-			errs[i] = fmt.Errorf("%w: %w", kerr.UnknownTopicOrPartition, errs[i])
 		}
-		out.ErrorCode, out.ErrorMessage = c.explain(errs[i])
+		out.ErrorCode, out.ErrorMessage = c.explain(illegalNameIsUnknown(errs[i]))
 		resp.Topics = append(resp.Topics, out)
 	}
 }

@@ -86,6 +86,15 @@ func kafkaError(err error) *kerr.Error {
 	return kerr.InvalidRequest
 }
 
+// illegalNameIsUnknown is for the requests in which Kafka does not check the
+// name of a topic that it does not find.
+func illegalNameIsUnknown(err error) error {
+	if errors.Is(err, stream.ErrInvalid) && kafkaError(err) == kerr.InvalidTopicException {
+		return fmt.Errorf("%w: %w", kerr.UnknownTopicOrPartition, err)
+	}
+	return err
+}
+
 // topicName returns the name of a topic that a request gives by id, in the
 // versions that do, or else by name.
 func (c *call) topicName(byID bool, id [16]byte, name string) (string, error) {

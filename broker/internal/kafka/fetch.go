@@ -96,12 +96,6 @@ func forVersion(p *core.FetchPart, version int16) ([]byte, error) {
 		return batch.ToMessageSet(p.Batches, batch.FormatV0, p.Offset, int(p.MaxBytes))
 	case version < 4:
 		return batch.ToMessageSet(p.Batches, batch.FormatV1, p.Offset, int(p.MaxBytes))
-	case version < 10:
-		for b, err := range batch.Split(p.Batches) {
-			if err == nil && b.Codec() == batch.Zstd {
-				return nil, fmt.Errorf("%w: %s holds zstd batches, which need Fetch version 10", kerr.UnsupportedCompressionType, p.Topic)
-			}
-		}
 	}
 	return p.Batches, nil
 }

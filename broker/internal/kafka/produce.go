@@ -20,13 +20,10 @@ func produce(c *call, req *kmsg.ProduceRequest, resp *kmsg.ProduceResponse) {
 	}
 	for _, t := range req.Topics {
 		name, err := c.topicName(req.Version >= 13, t.TopicID, t.Topic)
-		if req.Acks < -1 || req.Acks > 1 {
-			err = fmt.Errorf("%w: acks is %d; it must be -1, 0 or 1", kerr.InvalidRequiredAcks, req.Acks)
-		}
 		for _, p := range t.Partitions {
 			publication := core.Publication{Topic: name, Partition: p.Partition, Err: err}
 			if err == nil {
-				publication.Records, publication.Err = asBatch(p.Records, req.Version)
+				publication.Records, publication.Invalid = asBatch(p.Records, req)
 			}
 			request.Batches = append(request.Batches, publication)
 		}
@@ -53,11 +50,14 @@ func produce(c *call, req *kmsg.ProduceRequest, resp *kmsg.ProduceResponse) {
 	}
 }
 
-func asBatch(records []byte, version int16) ([]byte, error) {
-	if version < 3 {
+func asBatch(records []byte, req *kmsg.ProduceRequest) ([]byte, error) {
+	if req.Acks < -1 || req.Acks > 1 {
+		return nil, fmt.Errorf("%w: acks is %d; it must be -1, 0 or 1", kerr.InvalidRequiredAcks, req.Acks)
+	}
+	if req.Version < 3 {
 		return batch.FromMessageSet(records)
 	}
-	if version < 7 && len(records) >= batch.HeaderSize && batch.Batch(records).Codec() == batch.Zstd {
+	if req.Version < 7 && len(records) >= batch.HeaderSize && batch.Batch(records).Codec() == batch.Zstd {
 		return nil, fmt.Errorf("%w: zstd needs Produce version 7", kerr.UnsupportedCompressionType)
 	}
 	return records, nil

@@ -3,6 +3,7 @@ package replica
 import (
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/archive"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -11,9 +12,12 @@ type cursorKey struct {
 	partition int32
 }
 
+// newVersion leaves room below the next one for [Registry.ImportCursor].
+func (r *Registry) newVersion() uint64 { return r.catalog.NewStorageID() << 16 }
+
 // CursorChanged is part of [catalog.Observer].
 func (n *node) CursorChanged(group, topic string, partition int32) {
-	n.setVersion(topic, cursorKey{group, partition}, n.registry.catalog.NewStorageID())
+	n.setVersion(topic, cursorKey{group, partition}, n.registry.newVersion())
 	for _, l := range n.links {
 		l.enqueue(task{kind: cursorTask, topic: topic, partition: partition, group: group})
 	}
@@ -51,7 +55,7 @@ func (n *node) dropVersions(topic string) {
 // versionOldCursors has the cursors from before any link passed on, except where
 // the replica's own are further ahead.
 func (n *node) versionOldCursors(replica *catalog.Stream) {
-	version := n.registry.catalog.NewStorageID()
+	version := n.registry.newVersion()
 	for c := range n.stream.Cursors(stream.Filter{}) {
 		key := cursorKey{c.Group, c.Partition}
 		if theirs, ok := replica.Cursor(c.Group, c.Topic.Name, c.Partition); n.version(c.Topic.Name, key) == 0 && (!ok || theirs.Offset < c.Offset) {
@@ -83,7 +87,7 @@ func (l *Link) syncCursor(source *catalog.Topic, key cursorKey) {
 	if c, ok := l.source.stream.Cursor(key.group, name, key.partition); !ok {
 		l.replica().DropCursor(key.group, name, key.partition)
 	} else if p := l.progressOf(source.ID(), key.partition); p.Next >= min(c.Offset, source.Log(key.partition).End()) {
-		PutCursor(topicNamed(l.replica(), name), c)
+		putCursor(topicNamed(l.replica(), name), c)
 	} else {
 		if p.waiting == nil {
 			p.waiting = map[string]struct{}{}
@@ -94,10 +98,27 @@ func (l *Link) syncCursor(source *catalog.Topic, key cursorKey) {
 	l.target().setVersion(name, key, l.source.version(name, key))
 }
 
-// PutCursor stages another stream's cursor in t. It is kept within the partition,
+// putCursor stages another stream's cursor in t. It is kept within the partition,
 // which may lack messages that expired before they could be copied.
-func PutCursor(t *catalog.Topic, c catalog.Cursor) {
+func putCursor(t *catalog.Topic, c catalog.Cursor) {
 	const noLeaderEpoch = -1
 	c.Topic, c.Offset, c.LeaderEpoch = t.Name(), min(c.Offset, t.Log(c.Partition).End()), noLeaderEpoch
 	t.Stream.PutCursor(c)
+}
+
+// ImportCursor stages a cursor from an archive, unless t's own is as far ahead.
+func (r *Registry) ImportCursor(t *catalog.Topic, c catalog.Cursor) archive.Receipt {
+	name, key := t.Name().Name, cursorKey{c.Group, c.Partition}
+	if r.InConflict(t) {
+		return archive.Receipt{Withheld: 1}
+	}
+	if own, ok := t.Stream.Cursor(c.Group, name, c.Partition); ok && own.Offset >= min(c.Offset, t.Log(c.Partition).End()) {
+		return archive.Receipt{}
+	}
+	// The archive is from the past, so what a paused link holds back must still win.
+	if n := r.nodes[t.Stream.ID]; n != nil {
+		defer n.setVersion(name, key, n.version(name, key)+1)
+	}
+	putCursor(t, c)
+	return archive.Receipt{Cursors: 1}
 }

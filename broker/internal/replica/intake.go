@@ -6,6 +6,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/partition"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/archive"
 )
 
 // maxSpans bounds a partition's memory of what it has received. An origin
@@ -38,11 +39,8 @@ func (r *Registry) noteConflict(t *catalog.Topic) {
 	}
 }
 
-// Receipt counts messages by what became of them. Moved are among those Added.
-type Receipt struct{ Added, Moved, Present int64 }
-
 // Receive stages the parcels that a partition does not have yet, and owns their batches.
-func (r *Registry) Receive(t *catalog.Topic, index int32, parcels []Parcel) (receipt Receipt) {
+func (r *Registry) Receive(t *catalog.Topic, index int32, parcels []Parcel) (receipt archive.Receipt) {
 	log, in, own := t.Log(index), r.intakeOf(t.ID()), topicIdentity(t)
 	record := in.partitions[index]
 	if record == nil {

@@ -4,12 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/partition"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/archive"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -125,18 +127,31 @@ func (p *Parcel) detach() {
 // maxOffset leaves an imported partition room to grow without overflow.
 const maxOffset = 1 << 61
 
-// Inspect checks a parcel that has come from outside the broker, and sets its LogicalSize.
-func (p *Parcel) Inspect() error {
+// Pack returns the parcel as it leaves the broker.
+func (p Parcel) Pack(partition int32) archive.Batch {
+	origin := archive.Origin{Stream: p.Origin.Stream, Topic: p.Origin.Topic, From: p.Origin.From, To: p.Origin.To}
+	info := archive.BatchInfo{Partition: partition, Messages: int32(p.Messages()), AppendTime: p.AppendTime, Origin: origin}
+	return archive.Batch{BatchInfo: info, ClientID: p.ClientID, Records: p.Batch}
+}
+
+// Unpack checks a batch from outside the broker. One from a clock that is ahead
+// counts as appended now, or it would hold back all later append times.
+func Unpack(b archive.Batch, now int64) (Parcel, error) {
+	origin := &storepb.Origin{Stream: b.Origin.Stream, Topic: b.Origin.Topic, From: b.Origin.From, To: b.Origin.To}
+	p := Parcel{Batch: b.Records, AppendTime: max(0, min(b.AppendTime, now)), ClientID: b.ClientID, Origin: origin}
 	if err := p.inspect(); err != nil {
-		return stream.Errorf(stream.ErrInvalid, "a batch is malformed: %v", err)
+		return p, stream.Errorf(stream.ErrInvalid, "a batch in the archive is malformed: %v", err)
 	}
-	return nil
+	return p, nil
 }
 
 func (p *Parcel) inspect() (err error) {
 	b := p.Batch
 	if len(b) < batch.HeaderSize || len(b) > batch.MaxSize {
 		return fmt.Errorf("it is %d bytes long", len(b))
+	}
+	if len(p.ClientID) > math.MaxInt16 {
+		return fmt.Errorf("its client id is %d bytes long", len(p.ClientID))
 	}
 	for first, err := range batch.Split(b) {
 		if err != nil || len(first) != len(b) {

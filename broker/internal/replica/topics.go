@@ -5,6 +5,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/archive"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -69,7 +70,9 @@ func (l *Link) syncTopic(name string) (*catalog.Topic, error) {
 		return nil, nil
 	}
 	// A topic that began in the replica, and is gone from there, was deleted.
-	if first, _ := l.registry.firstOf(source); first != streamIdentity(l.replica()) || l.record.CopiesExisting && l.existed(source) || topicNamed(l.replica(), name) != nil {
+	first, _ := l.registry.firstOf(source)
+	deleted := first == streamIdentity(l.replica()) && topicNamed(l.replica(), name) == nil
+	if !deleted || l.record.CopiesExisting && l.existed(source) {
 		if _, err := l.copyOf(source); err != nil {
 			return source, err
 		}
@@ -121,21 +124,15 @@ func (l *Link) copyOf(source *catalog.Topic) (*catalog.Topic, error) {
 	return t, nil
 }
 
-// Shape is what a topic's copy starts with.
-type Shape struct {
-	// Declaration's Name is the bare name.
-	stream.Declaration
-	TimestampType stream.TimestampType
-}
-
-// Describe returns a topic's shape.
-func Describe(t *catalog.Topic) Shape {
-	return Shape{stream.Declaration{Name: t.Name().Name, Partitions: int(t.Partitions()), Replicas: int(t.Replicas()), Config: t.Config()}, t.TimestampType()}
+// Describe returns what a topic's copy starts with.
+func Describe(t *catalog.Topic) archive.Topic {
+	declared := stream.Declaration{Name: t.Name().Name, Partitions: int(t.Partitions()), Replicas: int(t.Replicas()), Config: t.Config()}
+	return archive.Topic{Declaration: declared, TimestampType: t.TimestampType()}
 }
 
 // PlanCopy returns the topic in s that can take copies from one of the given
 // shape, or else the plan that creates or grows it.
-func PlanCopy(s *catalog.Stream, owner string, shape Shape) (*catalog.Topic, error) {
+func PlanCopy(s *catalog.Stream, owner string, shape archive.Topic) (*catalog.Topic, error) {
 	switch t := topicNamed(s, shape.Name); {
 	case t == nil:
 		change := catalog.Declared(shape.Declaration)

@@ -1,0 +1,61 @@
+// Package messages serves streams' contents over HTTP, for the mapr tools.
+package messages
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/web"
+	"github.com/rivulet-streams/rivulet/internal/archive"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Mount adds the routes to mux. Each runs as the session that session returns
+// for its request.
+//
+//	GET  /api/messages?path=P[&topic=T...|&regex=R]  the stream's archive
+//	POST /api/messages?path=P                        imports one, and answers an [archive.Receipt]
+func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
+	mux.HandleFunc("GET "+archive.Route, func(w http.ResponseWriter, r *http.Request) { export(w, r, session(r)) })
+	mux.HandleFunc("POST "+archive.Route, func(w http.ResponseWriter, r *http.Request) {
+		receipt, err := session(r).Import(r.URL.Query().Get("path"), archive.Read(http.MaxBytesReader(w, r.Body, archive.MaxImportBytes)))
+		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			err = stream.Errorf(stream.ErrTooLarge, "one request can import at most %d bytes", archive.MaxImportBytes)
+		}
+		web.Respond(w, receipt, err)
+	})
+}
+
+func export(w http.ResponseWriter, r *http.Request, session *core.Session) {
+	query := r.URL.Query()
+	request := core.Export{Path: query.Get("path"), Topics: query["topic"]}
+	if query.Has("regex") {
+		_, err := regexp.Compile(query.Get("regex"))
+		if err == nil {
+			request.Pattern, err = regexp.Compile("^(?:" + query.Get("regex") + ")$")
+		}
+		if err != nil {
+			web.Respond(w, nil, stream.Errorf(stream.ErrInvalid, "%v", err))
+			return
+		}
+	}
+	var out *archive.Writer
+	err := session.Export(r.Context(), request, func(e archive.Entry) error {
+		if out == nil {
+			w.Header().Set("Content-Type", "application/octet-stream")
+			out = archive.NewWriter(w)
+		}
+		return out.Write(e)
+	})
+	// Ending the archive fails only if the caller has gone.
+	switch {
+	case out == nil:
+		web.Respond(w, nil, err)
+	case err != nil:
+		_ = out.Fail(web.Refusal(err))
+	default:
+		_ = out.Close()
+	}
+}

@@ -17,11 +17,12 @@ import (
 	"github.com/rivulet-streams/rivulet/internal/locate"
 	"github.com/rivulet-streams/rivulet/internal/ticket"
 	"github.com/rivulet-streams/rivulet/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/maprcli/tools/mapr"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
 func programs() map[string]tools.Program {
-	return map[string]tools.Program{"maprcli": tools.Maprcli, "hadoop": tools.Hadoop, "maprlogin": tools.Maprlogin}
+	return map[string]tools.Program{"maprcli": tools.Maprcli, "mapr": mapr.Run, "hadoop": tools.Hadoop, "maprlogin": tools.Maprlogin}
 }
 
 // Names lists the programs.

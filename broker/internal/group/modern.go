@@ -124,8 +124,11 @@ func (g *modern) expel(members ...*member) {
 	}
 	if len(g.members) > 0 && g.speakers == len(g.members) {
 		g.downgrade().rebalance()
-	} else {
-		g.epoch++
+		return
+	}
+	g.epoch++
+	if len(g.members) == 0 {
+		g.targetEpoch = g.epoch
 	}
 }
 
@@ -152,6 +155,17 @@ func (g *modern) retarget() {
 			g.reweigh(m)
 		}
 	}
+}
+
+// vote records the assignor that m asks for, and reports whether that changes
+// which is elected.
+func (g *modern) vote(m *member, assignor string) bool {
+	if assignor == m.assignor {
+		return false
+	}
+	before := g.electAssignor()
+	m.assignor = assignor
+	return g.electAssignor() != before
 }
 
 // electAssignor returns the assignor that most members ask for.

@@ -158,13 +158,16 @@ func (g *modern) serve(r ReconcileRequest) (Reconciled, error) {
 	}
 	m.client, m.sessionTimeout = r.Client, modernSessionTimeout
 	m.rack = valueOr(r.Rack, m.rack)
-	m.assignor = valueOr(r.Assignor, m.assignor)
 	m.rebalanceTimeout = valueOr(r.RebalanceTimeout, m.rebalanceTimeout)
 	if m.speaksClassic() {
 		g.setProtocols(m, nil)
 		m.deadline.stop()
 	}
+	epoch := g.epoch
 	g.subscribe(m, r.Topics, valueOr(r.Pattern, m.pattern))
+	if g.vote(m, valueOr(r.Assignor, m.assignor)) {
+		g.epoch = epoch + 1
+	}
 	g.keepAlive(m)
 	g.retarget()
 

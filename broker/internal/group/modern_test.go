@@ -91,7 +91,8 @@ func TestModernTimeouts(t *testing.T) {
 		w.pass(45*time.Second - 1)
 		w.wantGroup(group.Stable, 1)
 		w.pass(1)
-		w.wantGroup(group.Empty, 0)
+		empty := w.wantGroup(group.Empty, 0)
+		w.equal([]int32{empty.Epoch, empty.TargetEpoch}, "[5 5]")
 	})
 }
 
@@ -150,6 +151,18 @@ func TestRangeAssignorSplitsTopicsAlike(t *testing.T) {
 		c.wantAt(4, "[t:[0 1] u:[0 1]]")
 		a.wantAt(4, "[t:[2] u:[2]]")
 		b.wantAt(4, "[t:[3] u:[3]]")
+	})
+}
+
+func TestOnlyAChangeOfTheElectedAssignorRebalances(t *testing.T) {
+	simulate(t, func(w *world) {
+		b, a := w.modern("b", "t"), w.modern("a", "t")
+		converge(b, a)
+		a.request.Assignor = new("uniform")
+		a.beat().wantAt(3, "[t:[2 3]]")
+		a.request.Assignor = new("range")
+		converge(a, b)
+		a.wantAt(4, "[t:[0 1]]")
 	})
 }
 

@@ -36,8 +36,9 @@ const (
 )
 
 type allowances struct {
-	// promised holds provisional topics, by the name under which they are listed.
-	promised recent
+	// promised holds the provisional topics that kafka-go has named, and
+	// spellings its names for topics that are listed under another.
+	promised, spellings recent
 	// consumers holds the client ids of librdkafka consumers.
 	consumers recent
 	// shown pairs client ids with the provisional topics that they were shown.
@@ -92,16 +93,23 @@ func (c *call) showsProvisional(req *kmsg.MetadataRequest) bool {
 }
 
 // kafka-go's Writer names a topic once, with no client id, and then waits for it
-// to appear in the list of all topics, on any of its connections.
+// to appear in the list of all topics, on any of its connections. It can write
+// only to names in that list, which otherwise has neither provisional topics nor
+// the full name of a topic that a plain name reaches.
 
 func (c *call) noteShown(topics []core.Topic) {
 	for _, t := range topics {
-		if !t.Provisional {
+		if t.Provisional {
+			c.server.allowances.shown.add(digest(c.session.ClientID, t.Name), nudgeLasts)
+		}
+		if t.Err != nil || c.session.ClientID != "" {
 			continue
 		}
-		c.server.allowances.shown.add(digest(c.session.ClientID, t.Name), nudgeLasts)
-		if c.session.ClientID == "" {
+		if t.Provisional {
 			c.server.allowances.promised.add(t.Name, promiseLasts)
+		}
+		if t.Name != c.session.Resolver().Listed(t.Resolved) {
+			c.server.allowances.spellings.add(t.Name, waitingLasts)
 		}
 	}
 }
@@ -111,7 +119,10 @@ func (c *call) withPromisedTopics(listed []core.Topic) []core.Topic {
 		return listed
 	}
 	promised, _ := c.session.LookUp(core.Readable, c.server.allowances.promised.members()...)
-	return append(listed, slices.DeleteFunc(promised, func(t core.Topic) bool { return !t.Provisional })...)
+	spelled, _ := c.session.LookUp(core.Existing, c.server.allowances.spellings.members()...)
+	return slices.Concat(listed,
+		slices.DeleteFunc(promised, func(t core.Topic) bool { return !t.Provisional }),
+		slices.DeleteFunc(spelled, func(t core.Topic) bool { return t.Err != nil }))
 }
 
 // librdkafka's consumers never allow auto-creation. Told that a topic is unknown,

@@ -21,6 +21,10 @@ func TestKafkaGoSeesTheTopicItNamedAmongAllTopics(t *testing.T) {
 	s.equal(listed("other"), "[]")
 	s.Publish("t", "first")
 	s.equal(listed(""), "[t]")
+
+	s.dial("").topic("/s:t", false)
+	s.equal(listed(""), "[t /s:t]")
+	s.equal(listed("other"), "[t]")
 }
 
 func TestLibrdkafkaConsumerIsShownProvisionalPartitions(t *testing.T) {

@@ -16,15 +16,23 @@ const (
 	batchBytes, largeBatchBytes = 1_000_000, 32 << 20
 	deliveryTimeout             = 30 * time.Second
 	anyPartition                = -1
+	// spareLanes bounds the lanes that are opened only to save time.
+	spareLanes = 8
 )
 
 // A lane is one franz-go producer. There are several because franz-go fixes
 // the codec and the batch size for all of a client's topics.
 type lane struct {
-	kind   laneKind
-	kafka  *kgo.Client
-	routes int // guarded by router.mu
+	kind  laneKind
+	kafka *kgo.Client
+	// These are guarded by router.mu.
+	routes    int
+	lastTopic time.Time
 }
+
+// wouldPause reports whether a new lane would reach a topic sooner than this
+// one, which must first wait out franz-go's gap between Metadata requests.
+func (l *lane) wouldPause() bool { return l.kind.rivulet && time.Since(l.lastTopic) < metadataGap }
 
 type laneKind struct {
 	compression    stream.Compression

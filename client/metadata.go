@@ -32,10 +32,13 @@ func backoff(failures int) time.Duration {
 	return min(5*time.Millisecond<<min(max(failures, 0), 8), time.Second)
 }
 
+// metadataGap is the least that franz-go leaves between its Metadata requests.
+const metadataGap = 10 * time.Millisecond
+
 // metadataAge is how often franz-go may ask again about a topic that fails.
 func metadataAge(rivulet bool) kgo.Opt {
 	if rivulet {
-		return kgo.MetadataMinAge(10 * time.Millisecond)
+		return kgo.MetadataMinAge(metadataGap)
 	}
 	return kgo.MetadataMinAge(250 * time.Millisecond)
 }

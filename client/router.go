@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -124,7 +125,7 @@ func (r *router) open(to destination, wireName string, partitions int, kind lane
 	}
 	found := r.byWireName[destination{wireName, to.large}]
 	if found == nil {
-		if r.current[kind] == nil {
+		if lane := r.current[kind]; lane == nil || lane.wouldPause() && len(r.lanes) < spareLanes {
 			opened, err := openLane(r.config, kind)
 			if err != nil {
 				return nil, err
@@ -135,6 +136,7 @@ func (r *router) open(to destination, wireName string, partitions int, kind lane
 		found.cause = sync.OnceValue(found.findCause)
 		found.holds.Add(1)
 		found.lane.routes++
+		found.lane.lastTopic = time.Now()
 		r.live.Add(1)
 		r.byWireName[destination{wireName, to.large}] = found
 	}

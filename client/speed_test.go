@@ -45,7 +45,9 @@ func BenchmarkWholeTest(b *testing.B) {
 	for i := range values {
 		values[i] = "message " + strconv.Itoa(i)
 	}
+	var times []time.Duration
 	for b.Loop() {
+		began := time.Now()
 		test := &ownCleanups{TB: b}
 		rivulet := brokertest.New(test)
 		rivulet.CreateStream("/s", stream.Options{})
@@ -57,7 +59,14 @@ func BenchmarkWholeTest(b *testing.B) {
 		}
 		check(b, consumer.Commit(b.Context()))
 		test.run()
+		times = append(times, time.Since(began))
 	}
+	b.ReportMetric(median(times), "median-ns")
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2])
 }
 
 // BenchmarkBulk moves the same messages with this client and with bare
@@ -118,9 +127,8 @@ func BenchmarkBulk(b *testing.B) {
 					test.run()
 				}
 			}
-			median := func(job int) float64 { slices.Sort(times[job]); return float64(times[job][len(times[job])/2]) }
-			b.ReportMetric(median(0)/median(2), "produce/bare")
-			b.ReportMetric(median(1)/median(3), "consume/bare")
+			b.ReportMetric(median(times[0])/median(times[2]), "produce/bare")
+			b.ReportMetric(median(times[1])/median(times[3]), "consume/bare")
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,8 @@ With no broker running, nothing is published until the input ends.`,
 			if err != nil {
 				return err
 			}
+			// The producer's buffer bounds the heap, so collecting less often costs little.
+			debug.SetGCPercent(300)
 			return produce(command, parse)
 		},
 	}

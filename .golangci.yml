@@ -61,6 +61,7 @@ linters:
             - "**/broker/internal/control/**"
             - "**/broker/internal/declarations/**"
             - "**/broker/internal/kafka/**"
+            - "**/broker/internal/messages/**"
             - "**/broker/internal/proxy/**"
             - "**/broker/internal/rest/**"
             - "!$test"

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
+	"github.com/rivulet-streams/rivulet/broker/internal/messages"
 	"github.com/rivulet-streams/rivulet/broker/internal/rest"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
 	"github.com/rivulet-streams/rivulet/maprcli"
@@ -21,6 +22,7 @@ func (b *Broker) routes() http.Handler {
 	identified := http.NewServeMux()
 	identified.Handle("/rest/", rest.Handler(func(r *http.Request) maprcli.Backend { return web.Session(r) }))
 	declarations.Mount(identified, web.Session)
+	messages.Mount(identified, web.Session)
 
 	open := http.NewServeMux()
 	open.Handle("/", web.Identify(identified, b.core))

@@ -3,8 +3,11 @@ package core
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -39,6 +42,9 @@ func (s *Session) Refused(request string, cause error) {
 	refusal := Refusal{Caller: s.Caller, Request: request, Cause: cause.Error()}
 	if explained, ok := errors.AsType[*stream.Error](cause); ok {
 		refusal.Cause, refusal.Fix = explained.Message, explained.Fix
+	} else if code, ok := errors.AsType[*kerr.Error](cause); ok {
+		// The stock description of a code says less than the cause that follows it.
+		refusal.Cause = strings.Replace(refusal.Cause, code.Error()+":", code.Message+":", 1)
 	}
 	if s.core.refusals.add(refusal) {
 		details := []any{"request", request, "client", s.ClientID, "user", s.User, "host", s.Host, "cause", refusal.Cause}

@@ -54,15 +54,9 @@ func (fs memoryFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File
 
 type reservingFile struct{ vfs.File }
 
-// zeros is never written, so it takes no memory.
-var zeros [maxMemorySegmentSize]byte
-
 func (f reservingFile) Preallocate(_, size int64) error {
-	if size > int64(len(zeros)) {
-		_, err := f.Write(make([]byte, size))
-		return err
-	}
-	_, err := f.Write(zeros[:size])
+	// The zeros cannot be shared: under the race detector, Pebble scrambles what it is given.
+	_, err := f.Write(make([]byte, size))
 	return err
 }
 

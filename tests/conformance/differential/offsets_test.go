@@ -34,8 +34,10 @@ func (s *session) claim(g *group) (member string, instance *string, generation i
 	return mostly(s, g.member, stranger, ""), mostly(s, g.instance, nil, new("other")), mostly(s, g.generation, g.generation-1, g.generation+1, -1)
 }
 
+const maxOffsetMetadata = 4096
+
 func (s *session) offsetMetadata() *string {
-	return mostly(s, pick(s, nil, new(""), new("note")), new(strings.Repeat("m", 4096)), new(strings.Repeat("m", 4097)))
+	return mostly(s, pick(s, nil, new(""), new("note")), new(strings.Repeat("m", maxOffsetMetadata)))
 }
 
 func (s *session) commitOffset() {
@@ -46,7 +48,10 @@ func (s *session) commitOffset() {
 			{Partition: partition, Offset: mostly(s, s.Int64N(100), -1), LeaderEpoch: mostly[int32](s, -1, 0), Metadata: s.offsetMetadata()},
 		},
 	}}}
-	if mostly(s, g.member != "", g.member == "") {
+	if s.oneIn(20) {
+		request.Topics[0].Partitions[0].Metadata = new(strings.Repeat("m", maxOffsetMetadata+1))
+		request.MemberID, request.InstanceID, request.Generation = g.member, g.instance, g.generation
+	} else if mostly(s, g.member != "", g.member == "") {
 		request.MemberID, request.InstanceID, request.Generation = s.claim(g)
 	}
 	s.ask(request)

@@ -4,21 +4,25 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rivulet-streams/rivulet/tests/internal/install"
 	"github.com/rivulet-streams/rivulet/tests/internal/process"
 	"github.com/rivulet-streams/rivulet/tests/internal/servers"
 )
 
-const suite = "github.com/twmb/franz-go/pkg/kgo"
+const (
+	suite          = "github.com/twmb/franz-go/pkg/kgo"
+	user, password = "alice", "correct-horse"
+)
 
 // allowedSkips are the only reasons for which a test may skip.
 var allowedSkips = []string{
 	"broker does not support share groups",
 	"skipping OAUTHBEARER test",
-	"skipping SCRAM",
 	"broker still takes produce v2",
 }
 
@@ -29,6 +33,7 @@ type outcome struct {
 
 func TestSuite(t *testing.T) {
 	broker := servers.StartRivulet(t)
+	guarded := startGuarded(t)
 	selected := brokerTests(t)
 	for _, required := range []string{"TestGroupETL", "TestTxnEtl"} {
 		if !slices.Contains(selected, required) {
@@ -37,6 +42,7 @@ func TestSuite(t *testing.T) {
 	}
 	outcomes := run(t, selected,
 		"KGO_SEEDS="+broker.Addr, "KGO_TEST_RF=1", "KGO_TEST_RECORDS=10000",
+		"KGO_TEST_SCRAM_SEEDS="+guarded.Addr, "KGO_TEST_SCRAM="+user+":"+password,
 	)
 
 	for name, o := range outcomes {
@@ -55,6 +61,15 @@ func TestSuite(t *testing.T) {
 		byAction[outcomes[name].action] = append(byAction[outcomes[name].action], name)
 	}
 	t.Logf("of %d tests that use a broker, %d passed and %d skipped: %v", len(selected), len(byAction["pass"]), len(byAction["skip"]), byAction["skip"])
+}
+
+// startGuarded starts a broker that demands a login. The suite's other tests send none.
+func startGuarded(t *testing.T) *servers.Rivulet {
+	users := filepath.Join(t.TempDir(), "users")
+	add := exec.Command(filepath.Join(install.Rivulet(t), "rivulet"), "user", "add", user, "--users", users)
+	add.Stdin = strings.NewReader(password + "\n")
+	process.Run(t, add)
+	return servers.StartRivulet(t, "--users", users)
 }
 
 // run returns the outcome of each test and subtest, and of the whole run under the name "".

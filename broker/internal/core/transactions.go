@@ -143,8 +143,8 @@ func (s *Session) CommitCursorsInTransaction(caller txn.Caller, who group.Commit
 	failCursors(cursors, cmp.Or(pending.Wait(), err))
 }
 
-// admitToTransaction is the last check before a transactional batch is appended,
-// so it may stage. t may still be a plan.
+// admitToTransaction comes before the partition's own checks, as on Kafka, so a
+// refused batch may still add its partition. t may still be a plan.
 func (s *Session) admitToTransaction(st *state, request *Produce, t *catalog.Topic, index int32, b batch.Batch) error {
 	if request.TransactionalID == "" {
 		return fmt.Errorf("%w: a transactional batch came without a transactional id", kerr.TransactionalIDAuthorizationFailed)

@@ -96,6 +96,7 @@ func (l ledger) WriteMarker(part txn.Part, producer txn.Producer, commit bool) {
 	}
 	if t, err := target.Topic(part.Topic.Name); err == nil && t.CheckPartition(part.Partition) == nil {
 		t.Log(part.Partition).EndTransaction(producer.ID, producer.Epoch, commit, l.now(), t.LeaderEpoch())
+		l.replication.Appended(t, part.Partition)
 	}
 }
 

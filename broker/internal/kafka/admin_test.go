@@ -93,6 +93,10 @@ func TestSettingsOfOtherResources(t *testing.T) {
 	r.must(err)
 	r.equal("altering the broker", altered[0].Err, kerr.InvalidRequest)
 
+	altered, err = r.admin.AlterTopicConfigs(r.ctx, nil, "")
+	r.must(err)
+	r.equal("altering a topic with no name", altered[0].Err, kerr.InvalidRequest)
+
 	listed := r.send(&kmsg.ListConfigResourcesRequest{ResourceTypes: []int8{int8(kmsg.ConfigResourceTypeTopic)}}).(*kmsg.ListConfigResourcesResponse)
 	r.equal("resources", listed.ConfigResources, []kmsg.ListConfigResourcesResponseConfigResource{{Name: "orders", Type: int8(kmsg.ConfigResourceTypeTopic)}})
 }

@@ -41,6 +41,9 @@ func (c *call) alter(a alteration, again map[resource]bool) error {
 	if err := a.checkEdits(); err != nil {
 		return err
 	}
+	if a.target == (resource{kind: kmsg.ConfigResourceTypeTopic}) {
+		return fmt.Errorf("%w: the topic has no name", kerr.InvalidRequest)
+	}
 	if a.target.kind == kmsg.ConfigResourceTypeTopic {
 		return c.session.AlterTopic(a.target.name, a.changeTo, a.dryRun)
 	}

@@ -82,6 +82,7 @@ func TestTransactionCodesFollowTheVersion(t *testing.T) {
 	r.hasCode("commit of nothing", p.end(4, true), kerr.InvalidTxnState)
 	r.hasCode("first batch missing", p.produce(12, 1, 1, "x"), kerr.OutOfOrderSequenceNumber)
 	r.hasCode("stale member", p.commitCursorAs(5, 3, 1), kerr.IllegalGeneration)
+	r.hasCode("write", p.produce(12, 0, 0, "x"), nil)
 
 	r.initProducer("a", time.Minute)
 	r.hasCode("fenced AddPartitionsToTxn v1", p.add(1, "orders", 0)[0], kerr.InvalidProducerEpoch)
@@ -93,6 +94,16 @@ func TestTransactionCodesFollowTheVersion(t *testing.T) {
 	r.hasCode("fenced Produce", p.produce(12, 0, 0, "x"), kerr.InvalidProducerEpoch)
 	r.hasCode("fenced and stale TxnOffsetCommit", p.commitCursorAs(5, 3, 1), kerr.InvalidProducerEpoch)
 	r.expectCommitted("")
+}
+
+func TestRetryOfAnAbortedBatchIsNotAcknowledged(t *testing.T) {
+	r := newRig(t)
+	p := r.initProducer("a", time.Minute)
+	r.hasCode("add", p.add(3, "orders", 0)[0], nil)
+	r.hasCode("write", p.produce(9, 0, 0, "x"), nil)
+	r.hasCode("retry", p.produce(9, 0, 0, "x"), nil)
+	r.hasCode("abort", p.end(3, false), nil)
+	r.hasCode("late retry", p.produce(9, 0, 0, "x"), kerr.InvalidTxnState)
 }
 
 func TestPendingCursors(t *testing.T) {

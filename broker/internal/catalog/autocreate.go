@@ -13,6 +13,9 @@ func (s *Stream) Publishable(name, owner string) (*Topic, error) {
 	if t := s.topics[name]; t != nil {
 		return t, nil
 	}
+	if s.namesOffsetsTopic(name) {
+		return nil, stream.Invalidf(stream.FieldTopic, "%s is Kafka's internal topic, and cannot be published to", name)
+	}
 	if !s.Settings.AutoCreate {
 		return nil, stream.Errorf(stream.ErrAutoCreateOff, "topic %s:%s does not exist, and its stream has autocreate off", s.Path, name).
 			WithFix("maprcli", "stream", "topic", "create", "-path", string(s.Path), "-topic", name)
@@ -22,6 +25,10 @@ func (s *Stream) Publishable(name, owner string) (*Topic, error) {
 
 // Show is [Stream.Publishable], and also makes a plan readable as a provisional topic.
 func (s *Stream) Show(name string) (*Topic, error) {
+	if s.namesOffsetsTopic(name) {
+		s.catalog.RevealOffsetsTopic()
+		return s.Existing(name)
+	}
 	t, err := s.Publishable(name, "")
 	if err == nil && t.planned {
 		s.catalog.provisional.put(shownTopic{t.Name(), t.Partitions(), t.record.LeaderEpoch})
@@ -31,7 +38,7 @@ func (s *Stream) Show(name string) (*Topic, error) {
 
 // Readable returns an existing topic, or the plan of a provisional one.
 func (s *Stream) Readable(name string) (*Topic, error) {
-	t, err := s.Topic(name)
+	t, err := s.Existing(name)
 	if err != nil && s.Settings.AutoCreate {
 		if shown, ok := s.catalog.provisional.get(stream.Topic{Stream: s.Path, Name: name}); ok {
 			return s.PlanTopic(name, "", TopicChange{TopicOptions: stream.TopicOptions{Partitions: new(int(shown.partitions))}})

@@ -30,6 +30,8 @@ type Catalog struct {
 	topicsByID  map[uint64]*Topic
 	byWireID    map[WireID]*Topic
 	provisional provisionalTopics
+	// offsetsRevealed is set once a group has looked for its coordinator.
+	offsetsRevealed bool
 	// cursorsByGroup indexes the cursors that each Stream holds.
 	cursorsByGroup map[string]map[*storepb.Cursor]struct{}
 	cursorBytes    int

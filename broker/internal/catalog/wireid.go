@@ -59,6 +59,8 @@ func (c *Catalog) NameOf(id WireID) (string, bool) {
 		name = t.Name()
 	} else if shown, ok := c.provisional.byID(id); ok {
 		name = shown.name
+	} else if id == wireID(OffsetsTopic()) {
+		name = OffsetsTopic()
 	} else {
 		return "", false
 	}

@@ -17,7 +17,9 @@ type Topic struct {
 	ID       [16]byte
 	Resolved stream.Topic
 	// Provisional is set for a topic that the first publish has yet to create.
-	Provisional          bool
+	Provisional bool
+	// Internal is set for Kafka's own topic, which patterns and most listings pass over.
+	Internal             bool
 	Partitions, Replicas int32
 	LeaderEpoch          int32
 	Compression          stream.Compression
@@ -36,9 +38,11 @@ type Topic struct {
 }
 
 func (s *Session) describeTopic(st *state, t *catalog.Topic, written string) Topic {
+	internal := t.Name() == catalog.OffsetsTopic()
 	return Topic{
 		Name: written, ID: catalog.WireIDOf(s.resolver(st), t.Name(), written), Resolved: t.Name(),
-		Provisional: t.Planned(), Partitions: t.Partitions(), Replicas: t.Replicas(), LeaderEpoch: t.LeaderEpoch(),
+		Provisional: t.Planned() && !internal, Internal: internal,
+		Partitions: t.Partitions(), Replicas: t.Replicas(), LeaderEpoch: t.LeaderEpoch(),
 		Compression: t.Stream.Settings.Compression, Outgrown: t.Outgrown,
 		CanProduce: s.may(t.Stream, needProduce), CanConsume: s.may(t.Stream, needConsume), CanManage: s.may(t.Stream, needTopic),
 	}
@@ -87,13 +91,13 @@ func (s *Session) lookUp(st *state, name string, how Lookup, n need) (*catalog.T
 	case how == Readable:
 		return target.Readable(bare)
 	}
-	return target.Topic(bare)
+	return target.Existing(bare)
 }
 
 // DescribeTopic describes an existing topic with its settings.
 func (s *Session) DescribeTopic(name string) (described Topic, err error) {
 	err = s.core.view(func(st *state) error {
-		t, err := s.topic(st, name, needAny)
+		t, err := s.lookUp(st, name, Existing, needAny)
 		if err == nil {
 			described = s.describeTopic(st, t, name).withConfig(t)
 		}
@@ -115,6 +119,9 @@ func (s *Session) ListTopics() (listed []Topic, err error) {
 				}
 			}
 		}
+		if t := st.catalog.StandIn(); t != nil && s.may(t.Stream, needAny) {
+			listed = append(listed, s.describeTopic(st, t, s.resolver(st).Listed(t.Name())))
+		}
 		return nil
 	})
 	slices.SortFunc(listed, func(a, b Topic) int { return strings.Compare(a.Name, b.Name) })
@@ -126,6 +133,13 @@ func (s *Session) NameOf(id [16]byte) (string, bool) {
 	s.core.mu.Lock()
 	defer s.core.mu.Unlock()
 	return s.core.state.catalog.NameOf(id)
+}
+
+// RevealOffsetsTopic is [catalog.Catalog.RevealOffsetsTopic].
+func (c *Core) RevealOffsetsTopic() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state.catalog.RevealOffsetsTopic()
 }
 
 // CheckProduce returns why a publish to a topic would be refused, whatever it held.

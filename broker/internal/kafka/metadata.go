@@ -63,7 +63,7 @@ func metadata(c *call, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 			out.ErrorCode = kafkaError(t.Err).Code
 			continue
 		}
-		out.Partitions = lists.of(t)
+		out.Partitions, out.IsInternal = lists.of(t), t.Internal
 		if req.IncludeTopicAuthorizedOperations {
 			out.AuthorizedOperations = topicOperations(t)
 		}

@@ -7,7 +7,7 @@
 //	kind    1 byte
 //	length  uint32, big-endian
 //	body    JSON, or for a batch its fixed fields, client id and records
-//	crc     uint32, the CRC-32 of the body
+//	crc     uint32, the CRC-32 of all three
 //
 // A [Stream] comes first. Each [Topic], in order of name, is followed by its
 // batches by partition and offset, and then by its cursors by partition and

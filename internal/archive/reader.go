@@ -89,7 +89,7 @@ func (d *decoder) readFrame() (kind byte, body []byte, err error) {
 	if body, err = d.read(int(size) + crc32.Size); err != nil {
 		return 0, nil, err
 	}
-	if crc32.ChecksumIEEE(body[:size]) != binary.BigEndian.Uint32(body[size:]) {
+	if crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, body[:size]) != binary.BigEndian.Uint32(body[size:]) {
 		return 0, nil, d.damaged()
 	}
 	return head[0], body[:size:size], nil

@@ -66,9 +66,11 @@ func (w *Writer) writeJSON(kind byte, value any) error {
 
 // writeFrame looks only at the last error, since a bufio.Writer keeps its first.
 func (w *Writer) writeFrame(kind byte, head, tail []byte) error {
-	_, _ = w.out.Write(binary.BigEndian.AppendUint32(append(w.out.AvailableBuffer(), kind), uint32(len(head)+len(tail))))
-	_, _ = w.out.Write(head)
-	_, _ = w.out.Write(tail)
-	_, err := w.out.Write(binary.BigEndian.AppendUint32(w.out.AvailableBuffer(), crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, tail)))
+	var sum uint32
+	for _, part := range [][]byte{binary.BigEndian.AppendUint32([]byte{kind}, uint32(len(head)+len(tail))), head, tail} {
+		sum = crc32.Update(sum, crc32.IEEETable, part)
+		_, _ = w.out.Write(part)
+	}
+	_, err := w.out.Write(binary.BigEndian.AppendUint32(w.out.AvailableBuffer(), sum))
 	return err
 }

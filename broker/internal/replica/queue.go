@@ -56,6 +56,7 @@ func (l *Link) survey() {
 	if !l.flowing() {
 		return
 	}
+	clear(l.failures)
 	for name, known := range l.topics {
 		if len(known.Deleted) > 0 {
 			l.enqueue(task{kind: topicTask, topic: name})

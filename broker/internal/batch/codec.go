@@ -108,11 +108,11 @@ func (c Codec) decompress(buffer, src []byte) (out []byte, err error) {
 	case None:
 		return src, nil
 	case Gzip:
-		out, err = decodeGzip(buffer[:0], src)
+		out, err = decodeGzip(buffer[:0], src, MaxUncompressedSize)
 	case Snappy:
-		out, err = decodeSnappy(buffer[:0], src)
+		out, err = decodeSnappy(buffer[:0], src, MaxUncompressedSize)
 	case LZ4:
-		out, err = decodeLZ4(buffer[:0], src)
+		out, err = decodeLZ4(buffer[:0], src, MaxUncompressedSize)
 	case Zstd:
 		d := zstdDecoders.get()
 		out, err = d.DecodeAll(src, buffer[:0])
@@ -130,14 +130,14 @@ func (c Codec) decompress(buffer, src []byte) (out []byte, err error) {
 	return nil, fmt.Errorf("%w: cannot decompress the batch with %v: %w", kerr.UnknownServerError, c, err)
 }
 
-func decodeGzip(dst, src []byte) ([]byte, error) {
+func decodeGzip(dst, src []byte, limit int) ([]byte, error) {
 	r, source := gzipReaders.get(), bytes.NewReader(src)
 	defer gzipReaders.put(r)
 	defer source.Reset(nil) // The pooled reader must not keep the request alive.
 	if err := r.Reset(source); err != nil {
 		return nil, err
 	}
-	return readAll(dst, r)
+	return readAll(dst, r, limit)
 }
 
 const (
@@ -145,7 +145,7 @@ const (
 	lz4FlagsAt = len(lz4Magic)
 )
 
-func decodeLZ4(dst, src []byte) ([]byte, error) {
+func decodeLZ4(dst, src []byte, limit int) ([]byte, error) {
 	// The library reads more kinds of frame than Java's consumer does.
 	const independentBlocks = 0x20
 	if len(src) <= lz4FlagsAt || string(src[:lz4FlagsAt]) != lz4Magic || src[lz4FlagsAt]&independentBlocks == 0 {
@@ -155,20 +155,20 @@ func decodeLZ4(dst, src []byte) ([]byte, error) {
 	defer lz4Readers.put(r)
 	defer r.Reset(nil)
 	r.Reset(bytes.NewReader(src))
-	return readAll(dst, r)
+	return readAll(dst, r, limit)
 }
 
 // readAll appends what r holds to dst, which grows only as bytes arrive.
-func readAll(dst []byte, r io.Reader) ([]byte, error) {
+func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 	for {
 		if len(dst) == cap(dst) {
-			room := min(max(len(dst), 4<<10), MaxUncompressedSize+1-len(dst))
+			room := min(max(len(dst), 4<<10), limit+1-len(dst))
 			dst = append(make([]byte, 0, len(dst)+room), dst...)
 		}
 		n, err := r.Read(dst[len(dst):cap(dst)])
 		dst = dst[:len(dst)+n]
 		switch {
-		case len(dst) > MaxUncompressedSize:
+		case len(dst) > limit:
 			return nil, errExpandsTooFar
 		case err == io.EOF:
 			return dst, nil
@@ -185,9 +185,9 @@ const (
 	xerialHeaderSize = len(xerialMagic) + 8
 )
 
-func decodeSnappy(dst, src []byte) ([]byte, error) {
+func decodeSnappy(dst, src []byte, limit int) ([]byte, error) {
 	if len(src) < xerialHeaderSize || string(src[:len(xerialMagic)]) != xerialMagic {
-		return appendSnappyBlock(dst, src)
+		return appendSnappyBlock(dst, src, limit)
 	}
 	for src = src[xerialHeaderSize:]; len(src) > 0; {
 		block, rest, ok := cutSized(src)
@@ -195,7 +195,7 @@ func decodeSnappy(dst, src []byte) ([]byte, error) {
 			return nil, io.ErrUnexpectedEOF
 		}
 		var err error
-		if dst, err = appendSnappyBlock(dst, block); err != nil {
+		if dst, err = appendSnappyBlock(dst, block, limit); err != nil {
 			return nil, err
 		}
 		src = rest
@@ -203,14 +203,14 @@ func decodeSnappy(dst, src []byte) ([]byte, error) {
 	return dst, nil
 }
 
-func appendSnappyBlock(dst, block []byte) ([]byte, error) {
+func appendSnappyBlock(dst, block []byte, limit int) ([]byte, error) {
 	// At best, snappy spends 3 bytes on 64. A longer claim gets no memory.
 	const bestRatio = 22
 	size, err := snappy.DecodedLen(block)
 	switch {
 	case err != nil || size/bestRatio > len(block):
 		return nil, snappy.ErrCorrupt
-	case size > MaxUncompressedSize-len(dst):
+	case size > limit-len(dst):
 		return nil, errExpandsTooFar
 	}
 	dst = slices.Grow(dst, size)[:len(dst)+size]

@@ -105,21 +105,24 @@ func TestValidateCorrects(t *testing.T) {
 	})
 }
 
-func TestDecompressionStopsAtTheLimit(t *testing.T) {
-	// Frames laid end to end decompress as one.
-	f := framings[len(framings)-1]
-	d := draft(f, threeRecords())
-	d.Records = bytes.Repeat(f.compress(make([]byte, 64<<20)), 5)
+func TestZstdStopsAtTheLimit(t *testing.T) {
+	d := draft(plain, threeRecords())
+	d.Attributes, d.Records = int16(batch.Zstd), zstdClaiming(batch.MaxUncompressedSize+1)
 	if _, _, err := batch.Validate(encode(d)); !errors.Is(err, kerr.MessageTooLarge) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// zstdClaiming returns a frame that holds one byte and declares size.
+func zstdClaiming(size uint32) []byte {
+	return append(binary.LittleEndian.AppendUint32([]byte("\x28\xb5\x2f\xfd\x80\x00"), size), 9, 0, 0, 'x')
 }
 
 func TestClaimedLengthsGetNoMemory(t *testing.T) {
 	const claim = 200 << 20
 	for codec, records := range map[batch.Codec][]byte{
 		batch.Snappy: append(binary.AppendUvarint(nil, claim), 0, 'x'),
-		batch.Zstd:   append(binary.LittleEndian.AppendUint32([]byte("\x28\xb5\x2f\xfd\xa0"), claim), 9, 0, 0, 'x'),
+		batch.Zstd:   zstdClaiming(claim),
 	} {
 		d := draft(plain, threeRecords())
 		d.Attributes, d.Records = int16(codec), records

@@ -257,5 +257,8 @@ func (c memberCatalog) Names() (names []string) {
 	for t := range core.state.catalog.Topics() {
 		names = append(names, resolver.Listed(t.Name()))
 	}
+	if t := core.state.catalog.StandIn(); t != nil {
+		names = append(names, resolver.Listed(t.Name()))
+	}
 	return names
 }

@@ -19,6 +19,9 @@ func findCoordinator(c *call, req *kmsg.FindCoordinatorRequest, resp *kmsg.FindC
 		found = kmsg.FindCoordinatorResponseCoordinator{NodeID: -1, Port: -1}
 		found.ErrorCode, found.ErrorMessage = c.explain(fmt.Errorf("%w: there are coordinators for consumer groups and transactions, but none of type %d", kerr.InvalidRequest, kind))
 	}
+	if req.CoordinatorType == groupCoordinator {
+		c.server.core.RevealOffsetsTopic()
+	}
 	resp.NodeID, resp.Host, resp.Port = found.NodeID, found.Host, found.Port
 	resp.ErrorCode, resp.ErrorMessage = found.ErrorCode, found.ErrorMessage
 	for _, key := range req.CoordinatorKeys {

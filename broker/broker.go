@@ -17,6 +17,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"sync"
@@ -27,6 +28,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // ErrLocked means that another broker has the data directory open.
@@ -83,6 +85,9 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	})
 	if err != nil {
 		sockets.close()
+		if _, refused := errors.AsType[*stream.Error](err); !refused && config.Dir != "" {
+			err = fmt.Errorf("%w; to see what can be saved, run: %s", err, stream.CommandLine("rivulet", "check", "--data", config.Dir))
+		}
 		return nil, err
 	}
 

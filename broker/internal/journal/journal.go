@@ -263,8 +263,11 @@ func (j *Journal) file(segment Segment) (vfs.File, error) {
 }
 
 func (j *Journal) path(dir string, segment Segment) string {
-	return j.FS.PathJoin(dir, fmt.Sprintf("%010d%s", segment, suffix))
+	return j.FS.PathJoin(dir, segment.FileName())
 }
+
+// FileName returns the name of the segment's file. Names sort as segments do.
+func (s Segment) FileName() string { return fmt.Sprintf("%010d%s", s, suffix) }
 
 // SyncDir makes the names in a directory durable.
 func SyncDir(fs vfs.FS, dir string) error {

@@ -111,22 +111,29 @@ func (d *Directory) InMemory() bool { return d.memory }
 // Close gives the directory up. Its stores must be closed first.
 func (d *Directory) Close() error { return d.release() }
 
-// Current opens the store in use, which is empty in a new directory.
-func (d *Directory) Current(options Options) (*Store, error) {
+// currentStore returns the name of the store in use, and of all that are there.
+func (d *Directory) currentStore() (name string, stores []string, err error) {
 	names, err := d.fs.List(d.root)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	stores := slices.DeleteFunc(names, func(name string) bool { return !isStoreName(name) })
+	stores = slices.DeleteFunc(names, func(name string) bool { return !isStoreName(name) })
 	content, err := readFile(d.fs, d.path(currentFile))
-	name := strings.TrimSpace(content)
+	name = strings.TrimSpace(content)
 	switch {
 	case errors.Is(err, os.ErrNotExist) && (len(stores) == 0 || slices.Contains(stores, firstStore)):
-		name = firstStore
-	case err != nil:
+		return firstStore, stores, nil
+	case err == nil && !slices.Contains(stores, name):
+		err = fmt.Errorf("%s names the store %.60q, which is not there", d.path(currentFile), name)
+	}
+	return name, stores, err
+}
+
+// Current opens the store in use, which is empty in a new directory.
+func (d *Directory) Current(options Options) (*Store, error) {
+	name, stores, err := d.currentStore()
+	if err != nil {
 		return nil, err
-	case !slices.Contains(stores, name):
-		return nil, fmt.Errorf("%s names the store %.60q, which is not there", d.path(currentFile), name)
 	}
 	s, err := open(d, name, options)
 	if err != nil {

@@ -38,6 +38,9 @@ func (fs diskFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, 
 
 func (fs diskFS) MkdirAll(dir string, _ os.FileMode) error { return fs.FS.MkdirAll(dir, privateDir) }
 
+// Lock does nothing, because the directory's own lock covers Pebble.
+func (diskFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
+
 // growingFile reserves no space, so a small broker takes little of the disk.
 type growingFile struct{ vfs.File }
 

@@ -1,0 +1,110 @@
+package broker
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+// Report is what [Check] found in a data directory.
+type Report struct {
+	// Unopenable is why no broker can start on the directory, or nil. The rest
+	// of the report is then empty.
+	Unopenable error
+	// Damage lists the places whose bytes are not what was written.
+	Damage []error
+	// Lost lists the messages that cannot be read.
+	Lost []Loss
+	// These count what can be read.
+	Streams, Topics, Batches int
+	Bytes                    int64
+}
+
+// Loss is a run of offsets that cannot be read.
+type Loss struct {
+	Topic       stream.Topic
+	Partition   int32
+	First, Last int64
+}
+
+// Sound reports whether nothing is wrong.
+func (r Report) Sound() bool { return r.Unopenable == nil && len(r.Damage)+len(r.Lost) == 0 }
+
+// Check reads all of a data directory that no broker has open. It changes no
+// more than a start would.
+func Check(dir string) (Report, error) {
+	return inspect(dir, func(d *store.Directory, options store.Options) (*store.Store, error) { return d.Current(options) })
+}
+
+// Salvage copies what can be saved of a directory that cannot be opened into a
+// new one, and checks that. Snapshots are not copied, and dir is left as it is.
+func Salvage(dir, to string) (Report, error) {
+	if entries, _ := os.ReadDir(to); len(entries) > 0 {
+		return Report{}, stream.Errorf(stream.ErrExists, "%s is not empty", to)
+	}
+	saved, err := store.OpenDisk(to)
+	if err != nil {
+		return Report{}, err
+	}
+	report, err := inspect(dir, func(d *store.Directory, options store.Options) (*store.Store, error) {
+		return d.SalvageInto(saved, options)
+	})
+	return report, errors.Join(err, saved.Close())
+}
+
+func inspect(dir string, open func(*store.Directory, store.Options) (*store.Store, error)) (Report, error) {
+	if !store.Exists(dir) {
+		return Report{}, stream.Errorf(stream.ErrNotFound, "%s is not a Rivulet data directory", dir)
+	}
+	d, err := store.OpenDisk(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	defer d.Close()
+	s, err := open(d, store.Options{Lock: &sync.Mutex{}, Logger: slog.New(slog.DiscardHandler), Committed: func() {}})
+	if err != nil {
+		return Report{Unopenable: err}, nil
+	}
+	report, err := verify(s)
+	if err != nil {
+		report = Report{Unopenable: fmt.Errorf("the index cannot be read: %w", err)}
+	}
+	return report, s.Close()
+}
+
+func verify(s *store.Store) (r Report, err error) {
+	var contents *catalog.Catalog
+	err = s.Read(func(v *store.View) (err error) {
+		contents, err = catalog.Load(s, v)
+		return err
+	})
+	if err != nil {
+		return r, err
+	}
+	for target := range contents.Streams() {
+		r.Streams, r.Topics = r.Streams+1, r.Topics+target.TopicCount()
+	}
+	r.Damage, err = s.Verify(func(b store.Located, unreadable error) {
+		t := contents.TopicByID(b.Partition.Topic)
+		if t == nil || b.LastOffset < t.Extent(b.Partition.Partition).Start {
+			return
+		}
+		if unreadable == nil {
+			r.Batches, r.Bytes = r.Batches+1, r.Bytes+b.Size
+			return
+		}
+		loss := Loss{t.Name(), b.Partition.Partition, b.BaseOffset, b.LastOffset}
+		if n := len(r.Lost); n > 0 && r.Lost[n-1] == (Loss{loss.Topic, loss.Partition, r.Lost[n-1].First, loss.First - 1}) {
+			r.Lost[n-1].Last = loss.Last
+		} else {
+			r.Lost = append(r.Lost, loss)
+		}
+	})
+	return r, err
+}

@@ -14,8 +14,10 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
+// Suffix ends the name of each segment file.
+const Suffix = ".journal"
+
 const (
-	suffix = ".journal"
 	// A payload this large is written from where it lies and not copied first.
 	directWriteSize = 32 << 10
 	// Buffered frames go out in writes of about this size.
@@ -59,7 +61,7 @@ func Open(options Options) (*Journal, error) {
 	}
 	j := &Journal{Options: options, segments: map[Segment]vfs.File{}}
 	for _, name := range names {
-		digits, ours := strings.CutSuffix(name, suffix)
+		digits, ours := strings.CutSuffix(name, Suffix)
 		if number, err := strconv.ParseUint(digits, 10, 32); ours && err == nil {
 			j.segments[Segment(number)] = nil
 		}
@@ -125,12 +127,13 @@ func (j *Journal) makeRoom(size int64) error {
 	if err != nil {
 		return err
 	}
-	j.mu.Lock()
-	j.segments[segment] = file
-	j.mu.Unlock()
 	j.active = file
 	j.capacity = max(size, min(max(2*j.capacity, j.MinSegmentSize), j.MaxSegmentSize))
-	return file.Preallocate(0, j.capacity)
+	err = file.Preallocate(0, j.capacity)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.segments[segment] = file
+	return err
 }
 
 // Seal ends the active segment, if it has begun, so that every entry so far
@@ -267,7 +270,7 @@ func (j *Journal) path(dir string, segment Segment) string {
 }
 
 // FileName returns the name of the segment's file. Names sort as segments do.
-func (s Segment) FileName() string { return fmt.Sprintf("%010d%s", s, suffix) }
+func (s Segment) FileName() string { return fmt.Sprintf("%010d%s", s, Suffix) }
 
 // SyncDir makes the names in a directory durable.
 func SyncDir(fs vfs.FS, dir string) error {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/gofrs/flock"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 )
 
 // Format is the version of the layout and of every stored record.
@@ -73,7 +75,7 @@ func OpenDisk(path string) (*Directory, error) {
 }
 
 // OpenMemory returns an empty data directory that lives in memory.
-func OpenMemory() (*Directory, error) { return memoryDirectory(vfs.NewMem()) }
+func OpenMemory() (*Directory, error) { return memoryDirectory(newMemoryFS()) }
 
 // memoryDirectory gives each directory a root of its own, so that a fork can
 // share its parent's file system and link its files.
@@ -157,7 +159,7 @@ func (d *Directory) Create(from *Snapshot, options Options) (*Store, error) {
 	var err error
 	if from != nil {
 		err = errors.Join(
-			cloneDir(d.fs, d.fs.PathJoin(from.dir, journalDir), d.path(name, journalDir), ".journal"),
+			cloneDir(d.fs, d.fs.PathJoin(from.dir, journalDir), d.path(name, journalDir), journal.Suffix),
 			cloneDir(d.fs, d.fs.PathJoin(from.dir, indexDir), d.path(name, indexDir), ".sst"),
 		)
 	}

@@ -17,9 +17,6 @@ const (
 	privateFile = 0o600
 
 	diskSegmentSize = 64 << 20
-	// A broker in memory starts small, because many may share a process.
-	minMemorySegmentSize = 32 << 10
-	maxMemorySegmentSize = 4 << 20
 )
 
 // diskFS keeps what it creates private to the user.
@@ -45,23 +42,6 @@ func (diskFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
 type growingFile struct{ vfs.File }
 
 func (growingFile) Preallocate(int64, int64) error { return nil }
-
-// memoryFS sizes a preallocated file at once. Pebble's in-memory files
-// otherwise grow by copying, and WriteAt extends them a byte at a time.
-type memoryFS struct{ vfs.FS }
-
-func (fs memoryFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	file, err := fs.FS.Create(name, category)
-	return reservingFile{file}, err
-}
-
-type reservingFile struct{ vfs.File }
-
-func (f reservingFile) Preallocate(_, size int64) error {
-	// The zeros cannot be shared: under the race detector, Pebble scrambles what it is given.
-	_, err := f.Write(make([]byte, size))
-	return err
-}
 
 func readFile(fs vfs.FS, name string) (string, error) {
 	file, err := fs.Open(name)

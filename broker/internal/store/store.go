@@ -75,7 +75,7 @@ func open(d *Directory, name string, options Options) (*Store, error) {
 	files := journal.Options{FS: d.fs, Dir: d.path(name, journalDir), MinSegmentSize: diskSegmentSize, MaxSegmentSize: diskSegmentSize}
 	if d.memory {
 		s.NoFsync = true
-		files.FS, files.MinSegmentSize, files.MaxSegmentSize = memoryFS{d.fs}, minMemorySegmentSize, maxMemorySegmentSize
+		files.MinSegmentSize, files.MaxSegmentSize = minMemorySegmentSize, maxMemorySegmentSize
 	}
 	if s.SegmentSize != 0 {
 		files.MinSegmentSize, files.MaxSegmentSize = s.SegmentSize, s.SegmentSize

@@ -94,6 +94,7 @@ With no broker running, they open the directory themselves.`,
 		newKStreamsCommand(),
 		newMirrorCommand(),
 		newUserCommand(),
+		newCheckCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rivulet-streams/rivulet/internal/locate"
 	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -39,7 +40,7 @@ standard input. It is never an argument, which others could see.`,
 }
 
 func (u *usersFile) path() (string, error) {
-	if path := cmp.Or(string(*u), os.Getenv("RIVULET_USERS")); path != "" {
+	if path := cmp.Or(string(*u), locate.UsersFile()); path != "" {
 		return path, nil
 	}
 	return "", errors.New("name the users file with --users FILE or RIVULET_USERS")

@@ -41,8 +41,9 @@ type allowances struct {
 	promised, spellings recent
 	// consumers holds the client ids of librdkafka consumers.
 	consumers recent
-	// shown pairs client ids with the provisional topics that they were shown.
-	shown recent
+	// shown pairs client ids with the provisional topics that they were shown,
+	// and nudged with those for which they have had a fetch failed.
+	shown, nudged recent
 	// waiting pairs groups with the topics whose cursors they asked for before
 	// their creation, and rebalanced with those that they were rebalanced for.
 	waiting, rebalanced recent
@@ -157,10 +158,18 @@ func (c *call) observeFetched(name string, p core.Provisionality) error {
 		delete(c.allowed.stale, name)
 		return nil
 	}
-	stale, known := c.allowed.stale[name]
 	if p.Provisional {
 		remember(&c.allowed.stale, name, true)
-	} else if (stale || !known && c.wasShown(name)) && remember(&c.allowed.stale, name, false) {
+		return nil
+	}
+	stale, known := c.allowed.stale[name]
+	if known && !stale {
+		return nil
+	}
+	nudged, key := &c.server.allowances.nudged, digest(c.session.ClientID, name)
+	if (stale || c.wasShown(name) && !nudged.has(key)) && remember(&c.allowed.stale, name, false) {
+		// kafka-go answers with a new connection, which must not be failed in turn.
+		nudged.add(key, nudgeLasts)
 		return errOutgrown
 	}
 	return nil

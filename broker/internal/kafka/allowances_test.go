@@ -75,6 +75,7 @@ func TestConsumersAreNudgedOnceWhenATopicOutgrowsWhatTheyWereShown(t *testing.T)
 	s.code(waiting.heartbeat(4, id), kerr.RebalanceInProgress)
 	s.equal(waiting.offsets(7, "g", 0, 1, 2), "[-1 -1 0]")
 
+	s.code(s.dial("waiting").fetchCode(), nil) // kafka-go comes back on a new connection.
 	late := s.dial("late")
 	s.code(late.fetchCode(), nil)
 	s.equal(late.offsets(7, "another", 2), "[-1]")

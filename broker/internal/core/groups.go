@@ -22,7 +22,7 @@ var needGroupAdmin = need{stream.ConsumePerm, stream.AdminPerm}
 
 // JoinGroup adds the caller to a classic group, and waits for the other members.
 func (s *Session) JoinGroup(ctx context.Context, r group.JoinRequest) (group.Joined, error) {
-	if err := s.authorizeSubscription(r.Topics()); err != nil {
+	if err := cmp.Or(s.authorizeSubscription(r.Topics()), s.authorizeSpeaking(r.Group, r.Member)); err != nil {
 		return group.Joined{}, err
 	}
 	r.Client = s.groupClient()
@@ -31,16 +31,25 @@ func (s *Session) JoinGroup(ctx context.Context, r group.JoinRequest) (group.Joi
 
 // SyncGroup waits for a classic member's assignment.
 func (s *Session) SyncGroup(ctx context.Context, r group.SyncRequest) (group.Synced, error) {
+	if err := s.authorizeSpeaking(r.Group, r.Member); err != nil {
+		return group.Synced{}, err
+	}
 	return s.core.groups.Sync(ctx, r)
 }
 
 // Heartbeat keeps a classic member alive.
 func (s *Session) Heartbeat(id string, who group.Identity, generation int32) error {
+	if err := s.authorizeSpeaking(id, who); err != nil {
+		return err
+	}
 	return s.core.groups.Heartbeat(id, who, generation)
 }
 
 // Reconcile answers the heartbeat of a member of the modern protocol.
 func (s *Session) Reconcile(r group.ReconcileRequest) (group.Reconciled, error) {
+	if err := s.authorizeSpeaking(r.Group, r.Member()); err != nil {
+		return group.Reconciled{}, err
+	}
 	if r.Epoch >= group.JoinEpoch {
 		if err := s.authorizeSubscription(r.Topics); err != nil {
 			return group.Reconciled{}, err
@@ -52,11 +61,8 @@ func (s *Session) Reconcile(r group.ReconcileRequest) (group.Reconciled, error) 
 
 // LeaveGroup removes members from a group, and returns the outcome for each.
 func (s *Session) LeaveGroup(id string, who []group.Identity) ([]error, error) {
-	// A member id is proof of membership, but an instance id can be guessed.
-	if slices.ContainsFunc(who, func(m group.Identity) bool { return m.ID == "" }) {
-		if err := s.authorizeMembers(id, needGroupAdmin); err != nil {
-			return nil, err
-		}
+	if err := s.authorizeSpeaking(id, who...); err != nil {
+		return nil, err
 	}
 	return s.core.groups.Leave(id, who)
 }
@@ -203,6 +209,15 @@ func (s *Session) authorizeSubscription(names []string) error {
 		return nil
 	})
 	return err
+}
+
+// authorizeSpeaking guards requests made in the name of another user's member.
+// Its id proves nothing, because any permission is enough to see it.
+func (s *Session) authorizeSpeaking(id string, who ...group.Identity) error {
+	if !s.core.groups.NamesAnother(id, s.User, who...) {
+		return nil
+	}
+	return s.authorizeMembers(id, needGroupAdmin)
 }
 
 // authorizeMembers checks the caller against every stream that a group's members use.

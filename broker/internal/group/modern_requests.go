@@ -77,7 +77,7 @@ func (c *Coordinator) Reconcile(r ReconcileRequest) (Reconciled, error) {
 	}
 	// Kafka says that the group is missing, which clients take as fatal. Here
 	// a restart loses groups, and this answer makes their members join again.
-	return Reconciled{}, errUnknownMember(r.Group, r.identity())
+	return Reconciled{}, errUnknownMember(r.Group, r.Member())
 }
 
 // openModern returns the modern group of that id, making or converting one.
@@ -100,7 +100,8 @@ func (c *Coordinator) openModern(id string) (*modern, error) {
 	return g.becomeModern(), nil
 }
 
-func (r ReconcileRequest) identity() Identity { return Identity{r.MemberID, valueOr(r.InstanceID, "")} }
+// Member returns the member that the request speaks for.
+func (r ReconcileRequest) Member() Identity { return Identity{r.MemberID, valueOr(r.InstanceID, "")} }
 
 // complete reports whether the member is restating everything, as it does
 // after an error or a lost answer.
@@ -181,7 +182,7 @@ func (g *modern) serve(r ReconcileRequest) (Reconciled, error) {
 
 // identify finds or seats the member behind a heartbeat, unless it is fenced.
 func (g *modern) identify(r ReconcileRequest) (*member, error) {
-	who := r.identity()
+	who := r.Member()
 	growth := weighNames(r.Topics)
 	if m := cmp.Or(g.statics[who.InstanceID], g.members[who.ID]); m == nil {
 		growth += memberWeight
@@ -210,7 +211,7 @@ func (g *modern) identify(r ReconcileRequest) (*member, error) {
 }
 
 func (g *modern) depart(r ReconcileRequest) (Reconciled, error) {
-	m, err := g.find(r.identity())
+	m, err := g.find(r.Member())
 	if err != nil {
 		return Reconciled{}, err
 	}

@@ -264,6 +264,36 @@ func TestGroupsBorrowTheirStreamsPermissions(t *testing.T) {
 	s.awaitMembers(1)
 }
 
+func TestSeeingAMemberIsNotEnoughToSpeakForIt(t *testing.T) {
+	s := newGroupStage(t)
+	s.createTopic("t", 1)
+	s.must(s.Admin().EditStream(s.ctx, "/s", stream.Options{Permissions: stream.Permissions{stream.ProducePerm: stream.Public}}))
+	owner, producer := s.dial("owner"), s.As("producer").Kafka()
+	ask := func(req kmsg.Request) kmsg.Response {
+		resp, err := producer.Request(s.ctx, req)
+		s.must(err)
+		return resp
+	}
+	id := owner.joinAlone(9)
+	s.code(ask(&kmsg.LeaveGroupRequest{Group: "g", Members: []kmsg.LeaveGroupRequestMember{{MemberID: id}}}).(*kmsg.LeaveGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
+	s.code(ask(&kmsg.HeartbeatRequest{Group: "g", MemberID: id, Generation: 1}).(*kmsg.HeartbeatResponse).ErrorCode, kerr.GroupAuthorizationFailed)
+	s.code(ask(&kmsg.SyncGroupRequest{
+		Group: "g", MemberID: id, Generation: 1, ProtocolType: new("consumer"), Protocol: new("range"),
+	}).(*kmsg.SyncGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
+	s.code(ask(&kmsg.JoinGroupRequest{
+		Group: "g", MemberID: id, SessionTimeoutMillis: 60_000, ProtocolType: "consumer", Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range"}},
+	}).(*kmsg.JoinGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
+	s.code(owner.heartbeat(4, id), nil)
+
+	modern := &kmsg.ConsumerGroupHeartbeatRequest{Group: "m", MemberID: "a", SubscribedTopicNames: []string{"t"}, Topics: []kmsg.ConsumerGroupHeartbeatRequestTopic{}}
+	s.code(owner.ask(1, modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, nil)
+	modern.MemberEpoch = -1
+	s.code(ask(modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, kerr.TopicAuthorizationFailed)
+
+	s.must(s.Admin().EditStream(s.ctx, "/s", stream.Options{Permissions: stream.Permissions{stream.ConsumePerm: stream.Public}}))
+	s.code(ask(modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, nil)
+}
+
 func TestOffsetFetchCannotBeMultiplied(t *testing.T) {
 	s := newGroupStage(t)
 	s.createTopic("t", 1)

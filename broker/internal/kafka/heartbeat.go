@@ -4,5 +4,5 @@ import "github.com/twmb/franz-go/pkg/kmsg"
 
 func heartbeat(c *call, req *kmsg.HeartbeatRequest, resp *kmsg.HeartbeatResponse) {
 	c.observeHeartbeat(req.Group)
-	resp.ErrorCode = c.refuse(c.session.Heartbeat(req.Group, memberIdentity(req.MemberID, req.InstanceID), req.Generation))
+	resp.ErrorCode = c.refuse(groupError(c.session.Heartbeat(req.Group, memberIdentity(req.MemberID, req.InstanceID), req.Generation)))
 }

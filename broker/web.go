@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/control"
 	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
 	"github.com/rivulet-streams/rivulet/broker/internal/messages"
 	"github.com/rivulet-streams/rivulet/broker/internal/rest"
@@ -21,6 +22,7 @@ import (
 func (b *Broker) routes() http.Handler {
 	identified := http.NewServeMux()
 	identified.Handle("/rest/", rest.Handler(func(r *http.Request) maprcli.Backend { return web.Session(r) }))
+	control.Mount(identified, web.Session)
 	declarations.Mount(identified, web.Session)
 	messages.Mount(identified, web.Session)
 

@@ -139,6 +139,11 @@ func kafkaOperations() []operation {
 			id := s.group + c.name
 			return cmp.Or(s.setup.ask(joinModern(s, id)), c.ask(&kmsg.ConsumerGroupDescribeRequest{Groups: []string{id}}))
 		}},
+		// Any holder can learn a member's id by describing its group.
+		{"LeaveGroup for another", groupAdmins, func(c caller, s *scene) error {
+			joined := must(s.setup.joinClassic(s))
+			return c.ask(&kmsg.LeaveGroupRequest{Group: joined.group, Members: []kmsg.LeaveGroupRequestMember{{MemberID: joined.MemberID}}})
+		}},
 	}
 }
 

@@ -17,8 +17,13 @@ type Link struct {
 
 	topics   map[string]*storepb.LinkTopic
 	progress map[uint64]map[int32]*progress
-	// failures holds, by topic name, why the last attempt to copy failed.
-	failures map[string]error
+	// failures holds why the last attempt to copy a partition failed.
+	failures map[partitionName]error
+}
+
+type partitionName struct {
+	topic string
+	index int32
 }
 
 type progress struct {
@@ -30,7 +35,7 @@ type progress struct {
 func (n *node) attach(record *storepb.Link) *Link {
 	l := &Link{
 		registry: n.registry, source: n, record: record,
-		topics: map[string]*storepb.LinkTopic{}, progress: map[uint64]map[int32]*progress{}, failures: map[string]error{},
+		topics: map[string]*storepb.LinkTopic{}, progress: map[uint64]map[int32]*progress{}, failures: map[partitionName]error{},
 	}
 	n.links = append(n.links, l)
 	return l

@@ -117,6 +117,6 @@ func (r *Registry) TakeHolds() []Hold {
 // a transaction, whose commit has holds of its own.
 func (h Hold) Released() bool {
 	l, log := h.link, h.topic.Log(h.partition)
-	return !l.flowing() || !l.record.Synchronous || log.Dropped() || l.failures[h.topic.Name().Name] != nil ||
+	return !l.flowing() || !l.record.Synchronous || log.Dropped() || l.failures[partitionName{h.topic.Name().Name, h.partition}] != nil ||
 		l.next(h.topic.ID(), h.partition) >= min(h.end, log.Extent().Stable)
 }

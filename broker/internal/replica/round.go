@@ -43,7 +43,7 @@ func (r *Registry) Plan() *Round {
 		source, err := l.syncTopic(t.topic)
 		switch {
 		case err != nil:
-			l.fail(t.topic, err)
+			t.fail(err)
 		case source == nil:
 		case t.kind == cursorTask && t.partition < source.Partitions():
 			l.syncCursor(source, cursorKey{t.group, t.partition})
@@ -56,11 +56,11 @@ func (r *Registry) Plan() *Round {
 	return round
 }
 
-// fail notes why a topic cannot be copied. Its next change, or a resume, tries again.
-func (l *Link) fail(topic string, err error) {
-	l.failures[topic] = err
+// fail notes why a task could not be done. The next change, or a resume, tries again.
+func (t task) fail(err error) {
+	t.link.failures[partitionName{t.topic, t.partition}] = err
 	// Holds are looked at after each commit, so this one has to count as one.
-	l.registry.store.WhenDurable(func() {})
+	t.link.registry.store.WhenDurable(func() {})
 }
 
 // Read reads the round's messages. It is called without the lock.
@@ -95,7 +95,7 @@ func (r *Registry) Apply(round *Round) {
 		}
 		switch {
 		case d.err != nil:
-			l.fail(d.topic, d.err)
+			d.fail(d.err)
 		case d.reader.Done():
 		case d.parcels == nil:
 			unread = append(unread, d.task)
@@ -119,7 +119,7 @@ func (l *Link) deliver(d delivery) error {
 	}
 	p.Next, p.OwnEnd = d.reader.next, d.reader.ownEnd
 	linkProgress.Put(l.registry.store, p.LinkProgress)
-	delete(l.failures, d.topic)
+	delete(l.failures, partitionName{d.topic, d.partition})
 	for group := range p.waiting {
 		l.enqueue(task{kind: cursorTask, topic: d.topic, partition: d.partition, group: group})
 	}

@@ -123,8 +123,8 @@ func (l *Link) obstacle() *stream.ReplicaProblem {
 		return problem(codeNoUpstream, stream.Errorf(stream.ErrDenied, "%s is not an upstream of %s", source, replica).
 			WithFix("maprcli", "stream", "upstream", "add", "-path", replica, "-upstream", source))
 	case len(l.failures) > 0:
-		name := slices.Min(slices.Collect(maps.Keys(l.failures)))
-		return problem(codeCopyFailed, stream.Errorf(stream.ErrUnavailable, "topic %s cannot be copied: %v", name, l.failures[name]))
+		first := slices.MinFunc(slices.Collect(maps.Keys(l.failures)), func(a, b partitionName) int { return strings.Compare(a.topic, b.topic) })
+		return problem(codeCopyFailed, stream.Errorf(stream.ErrUnavailable, "topic %s cannot be copied: %v", first.topic, l.failures[first]))
 	}
 	return nil
 }

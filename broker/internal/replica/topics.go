@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
@@ -23,7 +24,7 @@ func (r *Registry) TopicDropped(t *catalog.Topic) {
 		origins, _ := r.origins(t)
 		for _, l := range n.links {
 			l.forgetProgress(t.ID())
-			delete(l.failures, name)
+			maps.DeleteFunc(l.failures, func(p partitionName, _ error) bool { return p.topic == name })
 			known := l.topic(name)
 			known.Announced, known.Deleted = false, slices.Concat(known.Deleted, origins, []uint64{topicIdentity(t)})
 			linkTopics.Put(r.store, known)

@@ -53,6 +53,8 @@ type Core struct {
 	dir      *store.Directory
 	groups   *group.Coordinator
 	refusals refusals
+	// decompressions holds a token for each batch that is being decompressed.
+	decompressions chan struct{}
 
 	mu    sync.Mutex
 	state *state
@@ -84,7 +86,7 @@ type state struct {
 
 // Open starts a broker's core on a data directory, which it closes with itself.
 func Open(dir *store.Directory, config Config) (*Core, error) {
-	c := &Core{config: config, dir: dir}
+	c := &Core{config: config, dir: dir, decompressions: make(chan struct{}, maxDecompressions)}
 	s, err := c.openStore()
 	if err != nil {
 		return nil, errors.Join(err, dir.Close())

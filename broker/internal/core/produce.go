@@ -14,6 +14,8 @@ type Produce struct {
 	Batches []Publication
 	// AllReplicas is Kafka's acks=all.
 	AllReplicas bool
+	// MessageSets is set if the batches are in the formats from before Kafka 0.11.
+	MessageSets bool
 
 	TransactionalID string
 	// JoinsTransaction adds each partition to the producer's transaction, where
@@ -69,7 +71,7 @@ func refuseAll(batches []Publication, err error) {
 func (s *Session) Produce(request *Produce) Staged {
 	for i := range request.Batches {
 		if p := &request.Batches[i]; p.Err == nil && p.Invalid == nil {
-			p.Records, p.summary, p.Invalid = batch.Validate(p.Records)
+			p.Invalid = s.core.validate(p, request.MessageSets)
 		}
 	}
 	pending, err := s.core.stage(func(st *state) error {
@@ -92,6 +94,24 @@ func (s *Session) Produce(request *Produce) Staged {
 		refuseAll(request.Batches, err)
 	}
 	return Staged{pending, request.Batches}
+}
+
+// maxDecompressions bounds the memory that decompression takes, since a small
+// batch can hold up to [batch.MaxUncompressedSize].
+const maxDecompressions = 2
+
+func (c *Core) validate(p *Publication, messageSet bool) (err error) {
+	if messageSet || len(p.Records) >= batch.HeaderSize && batch.Batch(p.Records).Codec() != batch.None {
+		c.decompressions <- struct{}{}
+		defer func() { <-c.decompressions }()
+	}
+	if messageSet {
+		if p.Records, err = batch.FromMessageSet(p.Records); err != nil {
+			return err
+		}
+	}
+	p.Records, p.summary, err = batch.Validate(p.Records)
+	return err
 }
 
 func (s *Session) publishable(st *state, name string) (*catalog.Topic, error) {

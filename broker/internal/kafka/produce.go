@@ -14,18 +14,14 @@ import (
 // produce only stages the batches. The connection waits for them when it has no
 // further Produce to stage.
 func produce(c *call, req *kmsg.ProduceRequest, resp *kmsg.ProduceResponse) {
-	request := core.Produce{AllReplicas: req.Acks == -1, JoinsTransaction: req.Version >= 12}
+	request := core.Produce{AllReplicas: req.Acks == -1, MessageSets: req.Version < 3, JoinsTransaction: req.Version >= 12}
 	if req.TransactionID != nil {
 		request.TransactionalID = *req.TransactionID
 	}
 	for _, t := range req.Topics {
 		name, err := c.topicName(req.Version >= 13, t.TopicID, t.Topic)
 		for _, p := range t.Partitions {
-			publication := core.Publication{Topic: name, Partition: p.Partition, Err: err}
-			if err == nil {
-				publication.Records, publication.Invalid = asBatch(p.Records, req)
-			}
-			request.Batches = append(request.Batches, publication)
+			request.Batches = append(request.Batches, core.Publication{Topic: name, Partition: p.Partition, Records: p.Records, Err: err, Invalid: checkProduce(req, p.Records)})
 		}
 	}
 	staged := c.session.Produce(&request)
@@ -50,17 +46,14 @@ func produce(c *call, req *kmsg.ProduceRequest, resp *kmsg.ProduceResponse) {
 	}
 }
 
-func asBatch(records []byte, req *kmsg.ProduceRequest) ([]byte, error) {
-	if req.Acks < -1 || req.Acks > 1 {
-		return nil, fmt.Errorf("%w: acks is %d; it must be -1, 0 or 1", kerr.InvalidRequiredAcks, req.Acks)
+func checkProduce(req *kmsg.ProduceRequest, records batch.Batch) error {
+	switch {
+	case req.Acks < -1 || req.Acks > 1:
+		return fmt.Errorf("%w: acks is %d; it must be -1, 0 or 1", kerr.InvalidRequiredAcks, req.Acks)
+	case req.Version >= 3 && req.Version < 7 && len(records) >= batch.HeaderSize && records.Codec() == batch.Zstd:
+		return fmt.Errorf("%w: zstd needs Produce version 7", kerr.UnsupportedCompressionType)
 	}
-	if req.Version < 3 {
-		return batch.FromMessageSet(records)
-	}
-	if req.Version < 7 && len(records) >= batch.HeaderSize && batch.Batch(records).Codec() == batch.Zstd {
-		return nil, fmt.Errorf("%w: zstd needs Produce version 7", kerr.UnsupportedCompressionType)
-	}
-	return records, nil
+	return nil
 }
 
 func (c *call) describeProduced(out *kmsg.ProduceResponseTopicPartition, p *core.Publication) {

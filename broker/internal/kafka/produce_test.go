@@ -114,3 +114,18 @@ func TestTopicSettingsBindPublishers(t *testing.T) {
 	r.equal("the broker's time is given", stamp >= before && stamp <= time.Now().UnixMilli(), true)
 	r.equal("and is stored", r.broker.Read("/stamped:t")[0].Timestamp.UnixMilli(), stamp)
 }
+
+func TestAnIdleProducerIsForgotten(t *testing.T) {
+	t.Parallel()
+	r := openRig(t)
+	r.broker.CreateStream("/s", stream.Options{ProducerIDExpiry: new(stream.Seconds(3600))})
+	s, b := r.dial(), batchOf("a")
+	b.SetProducer(batch.Producer{ID: 1})
+	for _, c := range []struct {
+		after  time.Duration
+		offset int64
+	}{{time.Second, 0}, {50 * time.Minute, 0}, {20 * time.Minute, 1}} {
+		r.broker.Advance(c.after)
+		r.equal("the offset of the same batch", s.produce("/s:t", 0, b).BaseOffset, c.offset)
+	}
+}

@@ -9,8 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"testing"
 
+	"github.com/rivulet-streams/rivulet/tests/internal/install"
 	"github.com/rivulet-streams/rivulet/tests/internal/process"
+	"github.com/rivulet-streams/rivulet/tests/internal/servers"
 )
 
 type kcat struct{ program, addr string }
@@ -57,4 +60,27 @@ func (k kcat) consume(ctx context.Context, s subscription, to sink) error {
 		return fmt.Errorf("kcat ended (%v): %s", cmd.ProcessState, &complaints)
 	}
 	return unreadable
+}
+
+// TestKcatNameForms uses kcat as people do at a terminal: with no settings and no group.
+func TestKcatNameForms(t *testing.T) {
+	program, broker := install.Tool(t, "kcat", "kcat"), servers.StartRivulet(t)
+	run := func(input string, args ...string) string {
+		cmd := exec.Command(program, append([]string{"-b", broker.Addr}, args...)...)
+		cmd.Stdin = strings.NewReader(input)
+		return process.Run(t, cmd)
+	}
+	names := []string{"/default:greetings", "greetings"}
+	for _, name := range names {
+		run("to "+name+"\n", "-P", "-t", name)
+	}
+	for _, name := range names {
+		want := fmt.Sprintf("%s to %s\n%[1]s to %[3]s\n", name, names[0], names[1])
+		if got := run("", "-C", "-e", "-t", name, "-f", `%t %s\n`); got != want {
+			t.Errorf("reading %s gave %q, want %q", name, got, want)
+		}
+	}
+	if listing := run("", "-L"); strings.Count(listing, "greetings") != 1 || !strings.Contains(listing, `topic "greetings" with 1 partitions`) {
+		t.Errorf("the topic is not listed once, by its plain name:\n%s", listing)
+	}
 }

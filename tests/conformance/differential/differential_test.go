@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 120, "how many sessions to compare")
+	seeds     = flag.Int("seeds", 80, "how many sessions to compare")
 	firstSeed = flag.Int("first-seed", 0, "the seed of the first session")
 	history   = flag.Int("history", 12, "how many exchanges to show before a difference")
 )

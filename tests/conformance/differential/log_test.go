@@ -68,7 +68,8 @@ func (s *session) offset(t *topic, partition int32) int64 {
 func (s *session) fetch() {
 	request := kmsg.NewPtrFetchRequest()
 	request.ReplicaID, request.SessionEpoch, request.IsolationLevel = -1, -1, int8(s.IntN(2))
-	request.MaxBytes = mostly[int32](s, 1<<20, 0, 1, 300)
+	// Kafka spends a middling limit on part of a batch, so what is left for the next partition differs.
+	request.MaxBytes = mostly[int32](s, 1<<20, 0, 1)
 	t, first := s.partition()
 	request.Topics = []kmsg.FetchRequestTopic{{Topic: t.name, TopicID: t.id}}
 	for _, partition := range []int32{first, first ^ 1}[:1+s.IntN(2)] {

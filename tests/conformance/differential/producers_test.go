@@ -93,6 +93,10 @@ func (s *session) initProducer(p *producer, transactional bool) {
 		request.TransactionTimeoutMillis = mostly[int32](s, timeoutMillis, 0, -1, 1<<30)
 		if p.id >= 0 && s.oneIn(2) {
 			request.ProducerID, request.ProducerEpoch = s.identity(p)
+			if s.transactionState(p.transactionalID) == "Ongoing" {
+				// Kafka would let a wrong epoch abort the transaction.
+				request.ProducerEpoch = p.epoch
+			}
 		}
 	}
 	if response, ok := s.ask(request).(*kmsg.InitProducerIDResponse); ok && s.succeeded() {
@@ -128,12 +132,11 @@ func (s *session) produceInSequence(p *producer, announce func(*topic, int32)) {
 	send := func() bool {
 		attempt := partitionEpoch{at, d.ProducerEpoch}
 		// Kafka remembers the first batch of a transaction that it refused, and takes no later one.
-		guarded := d.Attributes&transactionalFlag != 0 && !p.open[at]
-		if lowest, ok := p.refused[attempt]; guarded && ok && d.FirstSequence > lowest {
+		if lowest, ok := p.refused[attempt]; ok && !p.open[at] && d.FirstSequence > lowest {
 			return false
 		}
 		accepted := s.append(request, t, low, high)
-		if guarded {
+		if d.Attributes&transactionalFlag != 0 && !p.open[at] {
 			p.open[at], p.refused[attempt] = accepted, d.FirstSequence
 			if accepted {
 				delete(p.refused, attempt)

@@ -57,14 +57,18 @@ func (s *session) settleTopics() {
 	}
 }
 
+func (s *session) transactionState(transactionalID string) string {
+	response := s.roundTrip(&kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{transactionalID}})
+	return response.(*kmsg.DescribeTransactionsResponse).TransactionStates[0].State
+}
+
 // settleTransaction waits until Kafka has written a transaction's markers.
 func (s *session) settleTransaction(transactionalID string) {
 	if !s.peer.lags {
 		return
 	}
 	s.peer.Await(s, func() error {
-		response := s.roundTrip(&kmsg.DescribeTransactionsRequest{TransactionalIDs: []string{transactionalID}})
-		if state := response.(*kmsg.DescribeTransactionsResponse).TransactionStates[0].State; strings.HasPrefix(state, "Prepare") {
+		if state := s.transactionState(transactionalID); strings.HasPrefix(state, "Prepare") {
 			return fmt.Errorf("%s is in the state %s", transactionalID, state)
 		}
 		return nil

@@ -74,6 +74,12 @@ func (s *session) showValue(field string, v reflect.Value) string {
 		}
 	case kmsg.FetchResponseTopicPartition:
 		return s.showStruct(reflect.ValueOf(withoutLaterAborts(value)))
+	case kmsg.OffsetCommitResponseTopicPartition:
+		if value.ErrorCode == kerr.GroupIDNotFound.Code {
+			// Rivulet forgets members at a restart, and this code has them join again.
+			value.ErrorCode = kerr.UnknownMemberID.Code
+		}
+		return s.showStruct(reflect.ValueOf(value))
 	case kmsg.ConfigSource:
 		if value != kmsg.ConfigSourceDynamicTopicConfig {
 			return "inherited"

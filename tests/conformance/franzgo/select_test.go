@@ -13,6 +13,9 @@ import (
 	"github.com/rivulet-streams/rivulet/tests/internal/process"
 )
 
+// passWithoutABroker make a client, but pass even if nothing listens.
+var passWithoutABroker = []string{"TestConsumeTopicRetrieval", "TestConsumeTopicRetrieval_Many", "TestUnknownGroupOffsetFetchPinned"}
+
 // brokerTests names the suite's tests that reach a broker's address, directly
 // or through helpers. The rest are unit tests, and say nothing about a broker.
 func brokerTests(t *testing.T) []string {
@@ -47,5 +50,7 @@ func brokerTests(t *testing.T) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(reached, func(name string) bool { return !strings.HasPrefix(name, "Test") })
+	return slices.DeleteFunc(reached, func(name string) bool {
+		return !strings.HasPrefix(name, "Test") || slices.Contains(passWithoutABroker, name)
+	})
 }

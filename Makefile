@@ -1,17 +1,26 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := go run github.com/bufbuild/buf/cmd/buf@v1.66.0
 
-.PHONY: build run test lint install conformance bench generate
+# Only the race detector needs a C compiler.
+export CGO_ENABLED := 0
+
+.PHONY: build run install dist test lint conformance bench generate
 
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/rivulet ./cmd/maprcli
+	go build -o bin/ ./cmd/...
 
 run: build
 	bin/rivulet serve $(FLAGS)
 
-# RACE=1 adds the race detector, which needs a C compiler.
+install:
+	go install ./cmd/...
+
+dist:
+	GOFLAGS="$$GOFLAGS -trimpath" go run ./internal/dist dist
+
+# RACE=1 adds the race detector.
 test:
-	go test $(if $(RACE),-race) ./...
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
 	cd tests && go test ./crash
 
 lint:
@@ -19,16 +28,13 @@ lint:
 	$(GOLANGCI_LINT) run
 	cd tests && go vet ./... && $(GOLANGCI_LINT) run
 
-install:
-	CGO_ENABLED=0 go install ./cmd/rivulet ./cmd/maprcli
-
-# Outside clients and Apache Kafka; docs/compatibility.md lists what these need.
+# Outside clients, Apache Kafka and a browser. .ci/run lists the programs that these need.
 conformance:
-	cd tests && go test -count=1 -p 1 -timeout 14m $$(go list ./... | grep -v /crash)
+	cd tests && go test -count=1 -p 2 -timeout 14m $$(go list ./... | grep -v /crash)
+
+# BENCH is Peers, Footprint or Interfaces. FLAGS can narrow Peers: FLAGS='-work=memory/bulk -kafka=false'.
+bench:
+	cd tests && go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(FLAGS)
 
 generate:
 	cd broker/internal/store/storepb && $(BUF) generate
-
-# FLAGS can choose the work, as in FLAGS='-work=memory/pipelined -kafka=false'.
-bench:
-	cd tests && go test ./bench -run '^$$' -bench $(or $(BENCH),Peers) -benchtime 1x -timeout 2h $(FLAGS)

@@ -94,7 +94,7 @@ func (t *Target) Evidence(ctx context.Context, id string, c stream.Catalog, othe
 			continue
 		}
 		var writer string
-		if err := t.call(ctx, http.MethodGet, "/api/catalog/writer?topic="+url.QueryEscape(topic.Name), nil, &writer); err != nil && !errors.Is(err, stream.ErrDenied) {
+		if err := t.rivulet.API(ctx, http.MethodGet, "/api/catalog/writer?topic="+url.QueryEscape(topic.Name), nil, &writer); err != nil && !errors.Is(err, stream.ErrDenied) {
 			return e, err
 		}
 		e.Writers[topic.Name] = writer

@@ -1,12 +1,8 @@
 package declare
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"io"
 	"net/http"
-	"strings"
 
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/plan"
@@ -30,42 +26,5 @@ func (t *Target) commitToRivulet(ctx context.Context, p plan.Plan, dryRun bool) 
 	if dryRun {
 		path += "?dry-run"
 	}
-	return t.call(ctx, http.MethodPatch, path, changes, &struct{}{})
-}
-
-func (t *Target) call(ctx context.Context, method, path string, in, out any) error {
-	var body bytes.Buffer
-	if in != nil {
-		if err := json.NewEncoder(&body).Encode(in); err != nil {
-			return err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(t.Config.URL, "/")+path, &body)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if t.Config.User != "" {
-		if err := stream.CheckUserName(t.Config.User); err != nil {
-			return err
-		}
-		request.SetBasicAuth(t.Config.User, t.Config.Password)
-	}
-	response, err := t.http.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode == http.StatusOK {
-		return json.Unmarshal(reply, out)
-	}
-	var refusal stream.Error
-	if json.Unmarshal(reply, &refusal) == nil && refusal.Kind != "" {
-		return &refusal
-	}
-	return stream.Errorf(stream.ErrUnavailable, "%s answered %s: %.300s", request.URL.Host, response.Status, bytes.TrimSpace(reply))
+	return t.rivulet.API(ctx, http.MethodPatch, path, changes, &struct{}{})
 }

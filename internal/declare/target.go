@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -25,7 +26,7 @@ type Target struct {
 
 	kafka *kgo.Client
 	// http is nil for a Kafka cluster.
-	http *http.Client
+	rivulet *maprrest.Client
 }
 
 // Open connects to Rivulet if config has a URL, and otherwise to a Kafka cluster.
@@ -44,7 +45,7 @@ func Open(config client.Config) (*Target, error) {
 	}
 	t := &Target{Config: config, Admin: kadm.NewClient(kafka), kafka: kafka}
 	if config.URL != "" {
-		t.http = config.HTTPClient()
+		t.rivulet = &maprrest.Client{HTTP: config.HTTPClient(), URL: config.URL, User: config.User, Password: config.Password}
 	}
 	return t, nil
 }
@@ -52,13 +53,13 @@ func Open(config client.Config) (*Target, error) {
 // Close disconnects.
 func (t *Target) Close() {
 	t.kafka.Close()
-	if t.http != nil {
-		t.http.CloseIdleConnections()
+	if t.rivulet != nil {
+		t.rivulet.HTTP.CloseIdleConnections()
 	}
 }
 
 // IsKafka reports whether t is a real cluster.
-func (t *Target) IsKafka() bool { return t.http == nil }
+func (t *Target) IsKafka() bool { return t.rivulet == nil }
 
 // Catalog returns what the caller can see. A cluster may be large, so there
 // only the topics that detailed picks come with settings and messages.
@@ -67,7 +68,7 @@ func (t *Target) Catalog(ctx context.Context, detailed func(name string) bool) (
 		return t.kafkaCatalog(ctx, detailed)
 	}
 	var c stream.Catalog
-	return c, t.call(ctx, http.MethodGet, "/api/catalog", nil, &c)
+	return c, t.rivulet.API(ctx, http.MethodGet, "/api/catalog", nil, &c)
 }
 
 // Span is the offsets that a partition's committed messages lie between.

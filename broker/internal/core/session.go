@@ -57,16 +57,16 @@ func (s *Session) authorize(target *catalog.Stream, n need) error {
 	if err := s.checkReach(target, n); err != nil {
 		return err
 	}
-	refusal := stream.Errorf(stream.ErrDenied, "Permission denied: user %s lacks %s on stream %s", s.User, n[0], target.Path)
-	// The present expression is for the stream's administrators alone to see.
 	grant := "u:" + s.User
-	if ace := target.Settings.Permissions[n[0]]; ace != "" && target.Holds(s.Identity, stream.AdminPerm) {
-		grant = string(ace) + " | " + grant
-	} else if ace != "" {
-		refusal.Message += "; an administrator of the stream can add " + grant + " to it"
-		return refusal.WithFix("maprcli", "stream", "edit", "-path", string(target.Path), "-"+string(n[0]), "<its present value> | "+grant)
+	if present := string(target.Settings.Permissions[n[0]]); present != "" {
+		if !target.Holds(s.Identity, stream.AdminPerm) {
+			// The expression is for the stream's administrators alone to see.
+			present = "<present value>"
+		}
+		grant = present + " | " + grant
 	}
-	return refusal.WithFix("maprcli", "stream", "edit", "-path", string(target.Path), "-"+string(n[0]), grant)
+	return stream.Errorf(stream.ErrDenied, "Permission denied: user %s lacks %s on stream %s", s.User, n[0], target.Path).
+		WithFix("maprcli", "stream", "edit", "-path", string(target.Path), "-"+string(n[0]), grant)
 }
 
 // stream finds the stream at a written path, if the caller has what is needed.

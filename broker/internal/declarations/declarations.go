@@ -3,10 +3,10 @@ package declarations
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/web"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -22,40 +22,20 @@ const maxBody = 4 * stream.MaxDocument
 func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
 	mux.HandleFunc("GET /api/catalog", func(w http.ResponseWriter, r *http.Request) {
 		catalog, err := session(r).Catalog()
-		respond(w, catalog, err)
+		web.Respond(w, catalog, err)
 	})
 	mux.HandleFunc("PATCH /api/catalog", func(w http.ResponseWriter, r *http.Request) {
 		var changes stream.Changes
 		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&changes); err != nil {
-			respond(w, nil, stream.Errorf(stream.ErrInvalid, "reading the changes: %v", err))
+			web.Respond(w, nil, stream.Errorf(stream.ErrInvalid, "reading the changes: %v", err))
 			return
 		}
-		respond(w, struct{}{}, session(r).Declare(changes, r.URL.Query().Has("dry-run")))
+		web.Respond(w, struct{}{}, session(r).Declare(changes, r.URL.Query().Has("dry-run")))
 	})
 	mux.HandleFunc("GET /api/catalog/writer", func(w http.ResponseWriter, r *http.Request) {
 		writer, err := session(r).Writer(r.URL.Query().Get("topic"))
-		respond(w, writer, err)
+		web.Respond(w, writer, err)
 	})
-}
-
-func respond(w http.ResponseWriter, body any, err error) {
-	status := http.StatusOK
-	if err != nil {
-		refusal, ok := errors.AsType[*stream.Error](err)
-		if !ok {
-			refusal = stream.Errorf(stream.ErrUnavailable, "%v", err)
-		}
-		switch body, status = refusal, http.StatusBadRequest; refusal.Kind {
-		case stream.ErrDenied:
-			status = http.StatusForbidden
-		case stream.ErrUnavailable:
-			status = http.StatusServiceUnavailable
-		}
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // It fails only if the caller has gone.
 }

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -18,7 +17,7 @@ type api struct {
 }
 
 func allAPIs() []*api {
-	return slices.Concat([]*api{
+	return []*api{
 		serves(5, apiVersions),
 		serves(13, metadata),
 		serves(13, produce),
@@ -27,7 +26,47 @@ func allAPIs() []*api {
 		serves(7, createTopics),
 		serves(6, deleteTopics),
 		serves(3, createPartitions),
-	}, groupAPIs(), transactionAPIs(), adminAPIs(), saslAPIs())
+
+		serves(6, findCoordinator),
+		serves(9, joinGroup),
+		serves(5, syncGroup),
+		serves(4, heartbeat),
+		serves(5, leaveGroup),
+		serves(1, consumerGroupHeartbeat),
+		serves(10, offsetCommit),
+		serves(10, offsetFetch),
+		serves(0, offsetDelete),
+		serves(5, listGroups),
+		serves(6, describeGroups),
+		serves(1, consumerGroupDescribe),
+		serves(3, deleteGroups),
+
+		serves(5, initProducerID),
+		// The later versions are for brokers to send to one another.
+		serves(3, addPartitionsToTxn),
+		serves(4, addOffsetsToTxn),
+		serves(5, txnOffsetCommit),
+		serves(5, endTxn),
+		serves(2, writeTxnMarkers),
+		serves(0, describeTransactions),
+		serves(2, listTransactions),
+		serves(0, describeProducers),
+
+		serves(4, describeConfigs),
+		serves(2, alterConfigs),
+		serves(1, incrementalAlterConfigs),
+		serves(1, listConfigResources),
+		serves(2, deleteRecords),
+		serves(2, describeCluster),
+		serves(5, describeLogDirs),
+		serves(0, describeTopicPartitions),
+		serves(4, offsetForLeaderEpoch),
+		serves(2, electLeaders),
+		serves(0, listPartitionReassignments),
+
+		serves(1, saslHandshake),
+		serves(2, saslAuthenticate),
+	}
 }
 
 func serves[Request kmsg.Request, Response kmsg.Response](maxVersion int16, handle func(*call, Request, Response)) *api {

@@ -13,24 +13,6 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-func groupAPIs() []*api {
-	return []*api{
-		serves(6, findCoordinator),
-		serves(9, joinGroup),
-		serves(5, syncGroup),
-		serves(4, heartbeat),
-		serves(5, leaveGroup),
-		serves(1, consumerGroupHeartbeat),
-		serves(10, offsetCommit),
-		serves(10, offsetFetch),
-		serves(0, offsetDelete),
-		serves(5, listGroups),
-		serves(6, describeGroups),
-		serves(1, consumerGroupDescribe),
-		serves(3, deleteGroups),
-	}
-}
-
 // groupError gives err the code that clients expect for a whole group.
 func groupError(err error) error {
 	switch {

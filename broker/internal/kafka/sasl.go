@@ -20,8 +20,6 @@ import (
 // loginLimit is how long a connection may take over TLS and a required login.
 const loginLimit = 30 * time.Second
 
-func saslAPIs() []*api { return []*api{serves(1, saslHandshake), serves(2, saslAuthenticate)} }
-
 // login is how far a connection has got with authentication.
 type login struct {
 	// exchange is set from the handshake until the login ends.

@@ -6,21 +6,6 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/txn"
 )
 
-func transactionAPIs() []*api {
-	return []*api{
-		serves(5, initProducerID),
-		// The later versions are for brokers to send to one another.
-		serves(3, addPartitionsToTxn),
-		serves(4, addOffsetsToTxn),
-		serves(5, txnOffsetCommit),
-		serves(5, endTxn),
-		serves(2, writeTxnMarkers),
-		serves(0, describeTransactions),
-		serves(2, listTransactions),
-		serves(0, describeProducers),
-	}
-}
-
 func transactionCaller(id string, producerID int64, epoch int16, version2 bool) txn.Caller {
 	caller := txn.Caller{ID: id, Producer: txn.Producer{ID: producerID, Epoch: epoch}}
 	if version2 {

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/fault"
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/internal/users"
@@ -55,6 +56,7 @@ type Core struct {
 	refusals refusals
 	// decompressions holds a token for each batch that is being decompressed.
 	decompressions chan struct{}
+	faults         fault.Set
 
 	mu    sync.Mutex
 	state *state
@@ -94,7 +96,9 @@ func Open(dir *store.Directory, config Config) (*Core, error) {
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	if c.state, err = c.load(s); err == nil {
 		err = c.update(func(st *state) error {
-			st.furnish()
+			if st.catalog.Unused() {
+				st.furnish()
+			}
 			return st.catalog.SetNaming(config.Cluster, config.TopicMaps)
 		})
 		// A broker whose disk is full can still be read.
@@ -114,10 +118,17 @@ func Open(dir *store.Directory, config Config) (*Core, error) {
 }
 
 func (c *Core) openStore() (*store.Store, error) {
-	if c.config.From != nil {
-		return c.dir.Create(c.config.From, c.storeOptions())
+	if c.config.From == nil {
+		return c.dir.Current(c.storeOptions())
 	}
-	return c.dir.Current(c.storeOptions())
+	s, err := c.dir.Create(c.config.From, c.storeOptions())
+	if err != nil {
+		return nil, err
+	}
+	if err := c.dir.Use(s); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 func (c *Core) storeOptions() store.Options {
@@ -138,11 +149,8 @@ func (c *Core) load(s *store.Store) (*state, error) {
 	return st, nil
 }
 
-// furnish stages what is there from the start, if the store is new.
+// furnish stages what is there from the start.
 func (st *state) furnish() {
-	if !st.catalog.Unused() {
-		return
-	}
 	owner := st.core.config.Owner
 	st.furnishDirectories()
 	// Plain names are open to every user, as on a Kafka cluster without ACLs.

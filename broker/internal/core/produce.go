@@ -138,6 +138,9 @@ func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publ
 	if err := t.CheckBatch(b, p.summary, now); err != nil {
 		return err
 	}
+	if err := s.checkReplicas(t, request, p.Partition); err != nil {
+		return err
+	}
 	var placed partition.Placed
 	var retry bool
 	if log := t.Log(p.Partition); log != nil {

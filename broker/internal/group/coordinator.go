@@ -43,9 +43,11 @@ func New(config Config) *Coordinator {
 }
 
 // Reset forgets every group. Their members are told so, and join again.
-func (c *Coordinator) Reset() {
+// No request comes between that and replace, which must not wait for the disk.
+func (c *Coordinator) Reset(replace func()) {
 	c.mu.Lock()
 	defer c.unlock()
+	replace()
 	for _, g := range c.groups {
 		g.drop(kerr.UnknownMemberID)
 	}
@@ -98,16 +100,27 @@ func (c *Coordinator) WaitStable(ctx context.Context, id string, members int) (D
 			c.mu.Unlock()
 			return seen, err
 		}
-		if c.changed == nil {
-			c.changed = make(chan struct{})
-		}
-		changed := c.changed
+		changed := c.nextChange()
 		c.mu.Unlock()
 		select {
 		case <-changed:
 		case <-ctx.Done():
 		}
 	}
+}
+
+// Changed returns a channel that is closed when a group may next have changed.
+func (c *Coordinator) Changed() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.nextChange()
+}
+
+func (c *Coordinator) nextChange() <-chan struct{} {
+	if c.changed == nil {
+		c.changed = make(chan struct{})
+	}
+	return c.changed
 }
 
 var errClosed = fmt.Errorf("%w: the broker is closing", kerr.CoordinatorNotAvailable)

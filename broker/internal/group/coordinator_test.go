@@ -65,7 +65,7 @@ func TestResetAndCloseEndParkedRequests(t *testing.T) {
 		a := w.classic("a", "t")
 		w.form(nil, a)
 		joining := w.classic("b", "t").join().isParked()
-		w.Reset()
+		w.Reset(func() {})
 		joining.ends(kerr.UnknownMemberID)
 		w.want(a.heartbeat(), kerr.UnknownMemberID)
 

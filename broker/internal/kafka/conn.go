@@ -43,6 +43,7 @@ type conn struct {
 
 	login     login
 	allowed   connAllowances
+	gaps      gaps
 	connected time.Time
 	requests  atomic.Int64
 	lastKey   atomic.Int32
@@ -162,7 +163,9 @@ func (c *conn) handle(frame []byte) error {
 		c.requests.Add(1)
 		c.lastKey.Store(int32(call.api.key))
 		call.noteForAllowances()
-		call.dispatch()
+		if err := call.dispatch(); err != nil {
+			return err
+		}
 	}
 	c.pending = append(c.pending, call)
 	return nil

@@ -46,6 +46,7 @@ type Server struct {
 func NewServer(c *core.Core, logger *slog.Logger) *Server {
 	s := &Server{core: c, logger: logger, apis: indexAPIs(), budget: newBudget(requestBudget), conns: map[*conn]struct{}{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
+	c.Faults().Attach(s)
 	return s
 }
 
@@ -97,6 +98,10 @@ func (s *Server) serve(socket net.Conn, advertised Endpoint) {
 	s.mu.Lock()
 	s.conns[c] = struct{}{}
 	s.mu.Unlock()
+	// An outage that begins after this check finds the connection listed.
+	if s.core.Faults().TurnsAway() {
+		c.hangUp()
+	}
 	c.serve()
 	s.mu.Lock()
 	delete(s.conns, c)

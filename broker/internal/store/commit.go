@@ -33,6 +33,8 @@ type committer struct {
 	flushedAt       journal.Position
 	unflushedBytes  int64
 	unflushedRanges int
+	// claiming is set while the next write is to make the store the one in use.
+	claiming bool
 }
 
 // Ticket stands for everything that was staged when it was taken. The zero
@@ -153,6 +155,9 @@ func (s *Store) write(g *group) error {
 	payloads, err := s.journal.Append(encoded[start:], g.payloads)
 	if err == nil && !s.NoFsync {
 		err = s.journal.Sync()
+	}
+	if err == nil && c.claiming {
+		c.claiming, err = false, s.dir.Use(s)
 	}
 	if err != nil {
 		return err

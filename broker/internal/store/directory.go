@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -182,6 +183,30 @@ func (d *Directory) Use(s *Store) error {
 		return err
 	}
 	return replaceFile(d.fs, d.path(currentFile), s.name+"\n")
+}
+
+// UseAtCommit has the next change to s do [Directory.Use] before anyone is told
+// that it is durable.
+func (s *Store) UseAtCommit() { s.exclusively(func() { s.commits.claiming = true }) }
+
+// Reopen closes the store in use, and opens what a new start would.
+func (d *Directory) Reopen(s *Store, options Options) (*Store, error) {
+	if !d.memory {
+		// Opening reads the truth, whatever a store that has failed makes of closing.
+		_ = s.Close()
+		return d.Current(options)
+	}
+	// Segments in memory cannot be replayed, so nothing may be left to replay.
+	var err error
+	s.exclusively(func() {
+		if err = s.seal(); err == nil {
+			s.refusal.CompareAndSwap(nil, errClosed())
+		}
+	})
+	if err = cmp.Or(err, s.Close()); err != nil {
+		return nil, err
+	}
+	return open(d, s.name, options)
 }
 
 // Discard closes a store that is not in use and deletes its files.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -71,9 +72,20 @@ func (d *Directory) Delete(snapshot Snapshot) error {
 	return d.fs.RemoveAll(snapshot.dir)
 }
 
-// Fork returns an empty directory in memory that can create stores from the
-// snapshots of d, which must be in memory too.
-func (d *Directory) Fork() (*Directory, error) { return memoryDirectory(d.fs) }
+// Fork returns an empty directory that can create stores from the snapshots of
+// d. Like d, it is on disk, at path, or in memory, with no path.
+func (d *Directory) Fork(path string) (*Directory, error) {
+	if d.memory != (path == "") {
+		return nil, errors.New("a fork needs a data directory if its parent has one, and only then")
+	}
+	if d.memory {
+		return memoryDirectory(d.fs)
+	}
+	if names, _ := d.fs.List(path); len(names) > 0 {
+		return nil, fmt.Errorf("a fork needs a new data directory, and %s is not empty", path)
+	}
+	return OpenDisk(path)
+}
 
 // Save takes a snapshot of all that is staged, copying no message. It
 // supersedes any other of that name, and must not overlap [Store.Reclaim].

@@ -128,6 +128,8 @@ func (c *Coordinator) End(l Ledger, now time.Time, caller Caller, commit bool) (
 		}
 	}
 	switch {
+	case commit && t.lost():
+		return Nobody(), t.mustAbort()
 	case t.State == Ongoing:
 	case t.State == outcome(commit) && (repeated || caller.Protocol == Classic):
 		return t.Producer, nil

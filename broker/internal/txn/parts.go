@@ -32,12 +32,14 @@ func (c *Coordinator) Add(l Ledger, now time.Time, caller Caller, parts ...Part)
 // Admit must accept a write to a [Messages] or [Group] part before it is made.
 // That way, nothing is written that the end of a transaction would not reach.
 func (c *Coordinator) Admit(l Ledger, now time.Time, caller Caller, part Part) error {
-	if caller.Protocol == Version2 {
-		return c.Add(l, now, caller, part)
-	}
 	t, err := c.find(caller)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case t.lost():
+		return t.mustAbort()
+	case caller.Protocol == Version2:
+		return c.Add(l, now, caller, part)
 	}
 	if _, held := t.parts[part]; held {
 		return nil

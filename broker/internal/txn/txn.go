@@ -99,6 +99,8 @@ const (
 	Group
 	// Cursor is the part's Group's position in its Topic and Partition.
 	Cursor
+	// Lost stands for all that the transaction wrote before a restore.
+	Lost
 )
 
 // Part is one thing that a transaction touches. It names its topic, which the

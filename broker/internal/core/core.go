@@ -54,6 +54,7 @@ type Core struct {
 	dir      *store.Directory
 	groups   *group.Coordinator
 	refusals refusals
+	traffic  traffic
 	// decompressions holds a token for each batch that is being decompressed.
 	decompressions chan struct{}
 	faults         fault.Set

@@ -29,6 +29,8 @@ type Fetch struct {
 	Observe func(topic string, p Provisionality) error
 
 	selected []store.Indexed
+	// gathered is the size of the answer.
+	gathered int64
 }
 
 // Provisionality is what a reader may have been told of a topic before its creation.
@@ -62,6 +64,7 @@ type AbortedTransaction struct{ ProducerID, FirstOffset int64 }
 // Fetch fills in the request's parts. It answers early if any has an error.
 func (s *Session) Fetch(ctx context.Context, f *Fetch) error {
 	var timeout <-chan time.Time
+	f.gathered = 0
 	patient := f.MaxWait > 0 && f.MinBytes > 0 && len(f.Parts) > 0
 	for {
 		w, err := s.locate(f, patient)
@@ -89,6 +92,7 @@ func (s *Session) Fetch(ctx context.Context, f *Fetch) error {
 		}
 		s.unwatch(w)
 		if done || err != nil {
+			s.core.traffic.fetchedBytes.Add(f.gathered)
 			return err
 		}
 	}
@@ -209,6 +213,7 @@ func (f *Fetch) gather(v *store.View, mayWait bool) (done bool) {
 			buffer = p.load(v, buffer, f.selected[p.from:p.to], f.CommittedOnly)
 		}
 	}
+	f.gathered = int64(len(buffer))
 	return true
 }
 

@@ -157,6 +157,8 @@ func (s *Session) publish(st *state, t *catalog.Topic, request *Produce, p *Publ
 		placed = t.Log(p.Partition).Append(b, partition.Stamp{
 			Time: now, LeaderEpoch: t.LeaderEpoch(), ClientID: s.ClientID, LogicalSize: p.summary.UncompressedSize, LogAppendTime: stamped,
 		})
+		s.core.traffic.publishedMessages += int64(b.Count())
+		s.core.traffic.publishedBytes += int64(len(b))
 	}
 	st.replication.Appended(t, p.Partition)
 	p.BaseOffset, p.StartOffset, p.LogAppendTime = placed.BaseOffset, t.Log(p.Partition).Start(), batch.NoTimestamp

@@ -33,8 +33,9 @@ type Refusal struct {
 }
 
 type refusals struct {
-	mu     sync.Mutex
-	recent []Refusal
+	mu       sync.Mutex
+	recent   []Refusal
+	byReason map[string]int64
 }
 
 // Refused records and logs that one of the caller's requests was turned down.
@@ -46,7 +47,7 @@ func (s *Session) Refused(request string, cause error) {
 		// The stock description of a code says less than the cause that follows it.
 		refusal.Cause = strings.Replace(refusal.Cause, code.Error()+":", code.Message+":", 1)
 	}
-	if s.core.refusals.add(refusal) {
+	if s.core.refusals.add(refusal, reasonOf(cause)) {
 		details := []any{"request", request, "client", s.ClientID, "user", s.User, "host", s.Host, "cause", refusal.Cause}
 		if refusal.Fix != "" {
 			details = append(details, "fix", refusal.Fix)
@@ -55,9 +56,13 @@ func (s *Session) Refused(request string, cause error) {
 	}
 }
 
-func (r *refusals) add(refusal Refusal) (worthLogging bool) {
+func (r *refusals) add(refusal Refusal, reason string) (worthLogging bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.byReason == nil {
+		r.byReason = map[string]int64{}
+	}
+	r.byReason[reason]++
 	same := slices.IndexFunc(r.recent, func(earlier Refusal) bool {
 		return earlier.Cause == refusal.Cause && earlier.Request == refusal.Request && earlier.ClientID == refusal.ClientID && earlier.User == refusal.User
 	})

@@ -1,0 +1,187 @@
+// Package proxy serves the Kafka REST proxy, versions 1 and 2, as MapR ships it.
+//
+// It translates each request into calls on the caller's core.Session. A consumer
+// instance is a member of its group under KIP-848, so the coordinator deals out
+// partitions. It reads only while a request is waiting, and so holds positions
+// and no messages.
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+)
+
+const (
+	// DefaultIdleTimeout is MapR's consumer.instance.timeout.ms.
+	DefaultIdleTimeout = 5 * time.Minute
+	// clientID names the proxy in assignments and in the log.
+	clientID = "rest-proxy"
+	// transferTimeout bounds how long a slow caller can hold a body's memory.
+	transferTimeout = time.Minute
+)
+
+// Config configures a [Proxy].
+type Config struct {
+	// DefaultStream holds the topics that are named without a stream. Without
+	// it, they go where a Kafka client's do.
+	DefaultStream string
+	// IdleTimeout is how long an unused consumer instance lasts.
+	IdleTimeout time.Duration
+}
+
+// Proxy is one broker's REST proxy.
+type Proxy struct {
+	Config
+	core *core.Core
+	// bodies is the memory for the bodies of publishes, by the byte.
+	bodies *semaphore.Weighted
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	keepers sync.WaitGroup
+
+	mu        sync.Mutex
+	instances map[instanceKey]*instance
+	answers   map[int]int64
+}
+
+// New returns a proxy with no consumer instances.
+func New(c *core.Core, config Config) *Proxy {
+	config.IdleTimeout = cmp.Or(config.IdleTimeout, DefaultIdleTimeout)
+	p := &Proxy{
+		Config: config, core: c, bodies: semaphore.NewWeighted(4 * maxPublishBody),
+		instances: map[instanceKey]*instance{}, answers: map[int]int64{},
+	}
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	return p
+}
+
+// Close ends every consumer instance. No request may be in progress.
+func (p *Proxy) Close() {
+	p.stop()
+	p.keepers.Wait()
+}
+
+// Activity returns the number of consumer instances, and of answers so far by HTTP status.
+func (p *Proxy) Activity() (instances int, answers map[int]int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.instances), maps.Clone(p.answers)
+}
+
+// call is one request.
+type call struct {
+	*http.Request
+	writer  http.ResponseWriter
+	proxy   *Proxy
+	session *core.Session
+	// sent describes the body, and wanted the answer.
+	sent, wanted media
+}
+
+// A handler returns what to answer as JSON, or nil for no content.
+type handler func(*call) (any, error)
+
+type methods map[string]handler
+
+// Handler serves each request as the session that session returns for it.
+func (p *Proxy) Handler(session func(*http.Request) *core.Session) http.Handler {
+	const (
+		get, post, del = http.MethodGet, http.MethodPost, http.MethodDelete
+		partition      = "/topics/{topic}/partitions/{partition}"
+		consumer       = "/consumers/{group}/instances/{instance}"
+	)
+	mux := http.NewServeMux()
+	for path, served := range map[string]methods{
+		"":                         {get: func(*call) (any, error) { return struct{}{}, nil }},
+		"/brokers":                 {get: listBrokers},
+		"/streams/{stream}/topics": {get: listTopics},
+
+		"/topics":                    {get: listTopics},
+		"/topics/{topic}":            {get: describeTopic, post: publish},
+		"/topics/{topic}/partitions": {get: listPartitions},
+		partition:                    {get: describePartition, post: publish},
+		partition + "/offsets":       {get: partitionOffsets},
+		partition + "/messages":      {get: readPartition},
+
+		"/consumers/{group}":              {post: createInstance},
+		consumer:                          {del: using(deleteInstance)},
+		consumer + "/subscription":        {get: using(showSubscription), post: using(subscribe), del: using(unsubscribe)},
+		consumer + "/assignments":         {get: using(showAssignment), post: using(assign)},
+		consumer + "/records":             {get: using(readRecords)},
+		consumer + "/topics/{topic}":      {get: using(readTopic)},
+		consumer + "/offsets":             {get: using(showOffsets), post: using(commitOffsets)},
+		consumer + "/positions":           {post: using(seek)},
+		consumer + "/positions/beginning": {post: using(seekTo(core.Earliest))},
+		consumer + "/positions/end":       {post: using(seekTo(core.Latest))},
+	} {
+		serve := func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, session(r), served.dispatch) }
+		mux.HandleFunc(path+"/{$}", serve)
+		if path != "" {
+			mux.HandleFunc(path, serve)
+		}
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, session(r), unknownRoute) })
+	return mux
+}
+
+func unknownRoute(*call) (any, error) {
+	return nil, noRoute.because("a full name in a URL is percent-encoded, as in %s", "/topics/%2Fapps%2Fs%3At")
+}
+
+func (m methods) dispatch(c *call) (any, error) {
+	handle := m[c.Method]
+	if handle == nil {
+		allowed := strings.Join(slices.Sorted(maps.Keys(m)), ", ")
+		c.writer.Header().Set("Allow", allowed)
+		return nil, badMethod.because("use %s", allowed)
+	}
+	if err := c.negotiate(); err != nil {
+		return nil, err
+	}
+	return handle(c)
+}
+
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, identified *core.Session, handle handler) {
+	caller := identified.Caller
+	caller.ClientID = clientID
+	c := &call{Request: r, writer: w, proxy: p, session: p.core.Session(caller)}
+	answer, err := handle(c)
+	status := http.StatusOK
+	if err != nil {
+		refusal := c.refuse(err)
+		answer, status, c.wanted.format = refusal, refusal.status, unstated
+	} else if answer == nil {
+		status = http.StatusNoContent
+	}
+	p.mu.Lock()
+	p.answers[status]++
+	p.mu.Unlock()
+
+	if answer == nil {
+		w.WriteHeader(status)
+		return
+	}
+	if _, holdsMessages := answer.([]record); !holdsMessages {
+		c.wanted.format = unstated
+	}
+	// These fail only if the caller has gone.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
+	w.Header().Set("Content-Type", c.wanted.String())
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(answer)
+}

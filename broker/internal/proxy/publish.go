@@ -1,0 +1,197 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math/rand/v2"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	maxPublishBody    = 64 << 20
+	maxPublishRecords = 100_000
+	// batchBytes is the Java producer's batch.size.
+	batchBytes = 16 << 10
+	// recordOverhead is the most that a record's framing adds to its key and value.
+	recordOverhead = 21
+)
+
+type sentRecord struct {
+	Key       json.RawMessage `json:"key"`
+	Value     json.RawMessage `json:"value"`
+	Partition *int32          `json:"partition"`
+}
+
+// sentRecords stops at the limit, because a record of three bytes takes many more in memory.
+type sentRecords []sentRecord
+
+func (records *sentRecords) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if opening, _ := decoder.Token(); opening != json.Delim('[') {
+		return invalid.because("records must be a list")
+	}
+	for decoder.More() {
+		if len(*records) == maxPublishRecords {
+			return tooLarge.because("one request can publish %d records", maxPublishRecords)
+		}
+		var r *sentRecord
+		if err := decoder.Decode(&r); err != nil {
+			return err
+		} else if r == nil {
+			return invalid.because("records[%d] is null", len(*records))
+		}
+		*records = append(*records, *r)
+	}
+	return nil
+}
+
+// outcome is what became of one record.
+type outcome struct {
+	Partition *int32  `json:"partition"`
+	Offset    *int64  `json:"offset"`
+	ErrorCode *int    `json:"error_code"`
+	Error     *string `json:"error"`
+}
+
+// parcel is the records of one batch, with their places in the request.
+type parcel struct {
+	partition int32
+	records   []batch.Record
+	indexes   []int
+	size      int
+}
+
+func publish(c *call) (any, error) {
+	topic, only, err := c.destination()
+	if err != nil {
+		return nil, err
+	}
+	room := int64(maxPublishBody)
+	if c.ContentLength >= 0 {
+		room = min(room, c.ContentLength)
+	}
+	if err := c.proxy.bodies.Acquire(c.Context(), room); err != nil {
+		return nil, err
+	}
+	defer c.proxy.bodies.Release(room)
+	records, err := c.sentRecords()
+	if err != nil {
+		return nil, err
+	}
+	parcels, err := c.pack(records, topic.Partitions, only)
+	if err != nil {
+		return nil, err
+	}
+
+	request := core.Produce{AllReplicas: true}
+	for _, p := range parcels {
+		request.Batches = append(request.Batches, core.Publication{
+			Topic: topic.Name, Partition: p.partition, Records: batch.Build(codecOf(topic.Compression), p.records...),
+		})
+	}
+	c.session.Produce(&request).Wait()
+
+	outcomes := make([]outcome, len(records))
+	for i, published := range request.Batches {
+		var refusal *failure
+		if published.Err != nil {
+			refusal = c.refuse(published.Err)
+		}
+		for delta, index := range parcels[i].indexes {
+			if refusal != nil {
+				outcomes[index] = outcome{ErrorCode: &refusal.Code, Error: &refusal.Message}
+			} else {
+				outcomes[index] = outcome{Partition: &parcels[i].partition, Offset: new(published.BaseOffset + int64(delta))}
+			}
+		}
+	}
+	return struct {
+		Offsets       []outcome `json:"offsets"`
+		KeySchemaID   *int      `json:"key_schema_id"`
+		ValueSchemaID *int      `json:"value_schema_id"`
+	}{Offsets: outcomes}, nil
+}
+
+// destination returns the topic that the path names, and its partition if it names one.
+func (c *call) destination() (topic core.Topic, only *int32, err error) {
+	name, err := c.fullName(c.PathValue("topic"))
+	if err == nil {
+		err = c.session.CheckProduce(name)
+	}
+	if err == nil && c.PathValue("partition") != "" {
+		var p place
+		p, err = c.partition()
+		only = &p.Partition
+	}
+	if err == nil {
+		topic, err = lookUp(c.session, core.Show, name)
+	}
+	return topic, only, err
+}
+
+func (c *call) sentRecords() (sentRecords, error) {
+	data, err := c.body(maxPublishBody)
+	if err != nil {
+		return nil, err
+	}
+	var body struct{ Records sentRecords }
+	if len(data) > 0 {
+		if err := json.Unmarshal(data, &body); err != nil {
+			return nil, explainJSON(err)
+		}
+	}
+	if len(body.Records) == 0 {
+		return nil, invalid.because(`records may not be empty: send {"records": [{"value": ...}]}`)
+	}
+	return body.Records, nil
+}
+
+// pack sorts records into batches, in order within each partition. Those with
+// neither a key nor a partition stay together, so that they keep their order too.
+func (c *call) pack(records sentRecords, partitions int32, only *int32) (parcels []*parcel, err error) {
+	javaPartitioner := kgo.StickyKeyPartitioner(nil).ForTopic("")
+	keyless, now := rand.Int32N(partitions), c.proxy.core.Now().UnixMilli()
+	open := map[int32]*parcel{}
+	for i, sent := range records {
+		r := batch.Record{Timestamp: now}
+		if r.Key, err = c.sent.format.decode(sent.Key); err != nil {
+			return nil, invalid.because("records[%d].key %v", i, err)
+		}
+		if r.Value, err = c.sent.format.decode(sent.Value); err != nil {
+			return nil, invalid.because("records[%d].value %v", i, err)
+		}
+		partition := keyless
+		if chosen := cmp.Or(only, sent.Partition); chosen != nil {
+			partition = *chosen
+		} else if r.Key != nil {
+			partition = int32(javaPartitioner.Partition(&kgo.Record{Key: r.Key}, int(partitions)))
+		}
+		p, size := open[partition], len(r.Key)+len(r.Value)+recordOverhead
+		// A compacted topic refuses a whole batch for one record without a key.
+		if p == nil || p.size+size > batchBytes || (p.records[0].Key == nil) != (r.Key == nil) {
+			p = &parcel{partition: partition}
+			open[partition], parcels = p, append(parcels, p)
+		}
+		p.records, p.indexes, p.size = append(p.records, r), append(p.indexes, i), p.size+size
+	}
+	return parcels, nil
+}
+
+// codecOf chooses as package client does: on MapR, compressing is the producer's job.
+func codecOf(compression stream.Compression) batch.Codec {
+	switch compression {
+	case stream.CompressionOff:
+		return batch.None
+	case stream.CompressionZlib:
+		return batch.Gzip
+	case stream.CompressionLZF:
+		return batch.Snappy
+	}
+	return batch.LZ4
+}

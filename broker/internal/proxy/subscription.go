@@ -1,0 +1,211 @@
+package proxy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	// maxNamed bounds the topics or partitions in one request.
+	maxNamed        = 2000
+	maxPatternBytes = 1024
+)
+
+func errExclusive() error {
+	return illegalState.because("subscription to topics, partitions and pattern are mutually exclusive")
+}
+
+func checkCount(what string, count int) error {
+	if count > maxNamed {
+		return tooLarge.because("one request can name %d %s", maxNamed, what)
+	}
+	return nil
+}
+
+func subscribe(c *call, in *instance) (any, error) {
+	var request struct {
+		Topics  []string
+		Pattern *string `json:"topic_pattern"`
+	}
+	err := c.decode(&request)
+	var wanted member
+	switch {
+	case err != nil:
+	case request.Topics != nil && request.Pattern != nil:
+		err = errExclusive()
+	case request.Pattern != nil:
+		wanted.pattern, err = c.compile(*request.Pattern)
+	case request.Topics == nil:
+		err = invalid.because("send topics or topic_pattern")
+	case len(request.Topics) == 0:
+		return unsubscribe(c, in)
+	default:
+		wanted.topics, err = c.consumable(request.Topics)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return nil, in.locked(func() error { return in.subscribe(&wanted) })
+}
+
+// consumable returns the full names of topics that the caller could read once they exist.
+func (c *call) consumable(written []string) (names []string, err error) {
+	if err := checkCount("topics", len(written)); err != nil {
+		return nil, err
+	}
+	names = make([]string, len(written))
+	for i := range written {
+		if names[i], err = c.fullName(written[i]); err == nil {
+			err = c.session.CheckConsume(names[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// compile reads "/path/stream:regex", or "regex" for the default stream.
+func (c *call) compile(written string) (*pattern, error) {
+	path, expression := c.proxy.DefaultStream, written
+	if strings.HasPrefix(written, "/") {
+		if path, expression = stream.Split(written); path == "" {
+			return nil, invalid.because("topic_pattern %.80q is not of the form /path/stream:regex", written)
+		}
+	}
+	if len(expression) > maxPatternBytes {
+		return nil, tooLarge.because("the limit for topic_pattern is %d bytes", maxPatternBytes)
+	}
+	compiled, err := regexp.Compile(expression)
+	if err == nil {
+		compiled, err = regexp.Compile("^(?:" + expression + ")$")
+	}
+	if err != nil {
+		return nil, invalid.because("topic_pattern: %v", err)
+	}
+	if path != "" {
+		// Naming any topic in a stream shows whether that can be read.
+		err = c.session.CheckConsume(path + ":_")
+	}
+	return &pattern{path, compiled}, err
+}
+
+// subscribe replaces the subscription. If the group refuses, the old one stays.
+func (in *instance) subscribe(m *member) error {
+	old := in.member
+	if old == nil && len(in.positions) > 0 {
+		return errExclusive()
+	}
+	if err := in.match(m); err != nil {
+		return err
+	}
+	found, err := in.session.LookUp(core.Existing, m.topics...)
+	if err != nil {
+		return err
+	}
+	m.lives = map[string]int32{}
+	for _, topic := range found {
+		m.lives[topic.Name] = topic.LeaderEpoch
+	}
+	if old != nil {
+		m.id, m.epoch = old.id, old.epoch
+	}
+	in.member = m
+	if err := in.heartbeat(); err != nil {
+		in.member = old
+		return err
+	}
+	in.wakeKeeper()
+	return nil
+}
+
+func unsubscribe(_ *call, in *instance) (any, error) { return nil, in.locked(in.release) }
+
+func showSubscription(_ *call, in *instance) (any, error) {
+	topics := []string{}
+	err := in.locked(func() error {
+		err := in.refresh()
+		if in.member != nil {
+			topics = in.member.topics
+		}
+		return err
+	})
+	return map[string][]string{"topics": topics}, err
+}
+
+// named is a partition, and perhaps an offset, as a request gives it.
+type named struct {
+	Topic     string
+	Partition *int32
+	Offset    *int64
+	Metadata  string
+}
+
+// resolve returns the places that the list in a body's field names.
+func (c *call) resolve(field string, list []named) ([]place, error) {
+	if list == nil {
+		return nil, invalid.because("the body needs a list of %s", field)
+	}
+	if err := checkCount(field, len(list)); err != nil {
+		return nil, err
+	}
+	places := make([]place, len(list))
+	for i, n := range list {
+		if n.Topic == "" || n.Partition == nil {
+			return nil, invalid.because("%s[%d] needs a topic and a partition", field, i)
+		}
+		name, err := c.fullName(n.Topic)
+		if err != nil {
+			return nil, err
+		}
+		places[i] = place{name, *n.Partition}
+	}
+	return places, nil
+}
+
+// namedPartitions reads a body of the form {"partitions": [...]}.
+func (c *call) namedPartitions() ([]place, error) {
+	var request struct{ Partitions []named }
+	if err := c.decode(&request); err != nil {
+		return nil, err
+	}
+	return c.resolve("partitions", request.Partitions)
+}
+
+func assign(c *call, in *instance) (any, error) {
+	places, err := c.namedPartitions()
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range places {
+		if err := c.session.CheckConsume(p.Topic); err != nil {
+			return nil, err
+		}
+		if _, err := p.offsetAt(c.session, core.Latest); err != nil {
+			return nil, err
+		}
+	}
+	return nil, in.locked(func() error {
+		if in.member != nil {
+			return errExclusive()
+		}
+		in.report(in.commitIfAutomatic())
+		in.hold(places)
+		return nil
+	})
+}
+
+func showAssignment(_ *call, in *instance) (any, error) {
+	places := []place{}
+	err := in.locked(func() error {
+		err := in.refresh()
+		places = append(places, in.places()...)
+		return err
+	})
+	return map[string][]place{"partitions": places}, err
+}

@@ -1,0 +1,116 @@
+// Package console is the web console: static pages, and the JSON that they read.
+//
+// The pages are plain ES modules under assets, served as they are. Whatever
+// maprcli can change they change through /rest/, and the clock, faults and
+// snapshots through those routes of /api/. This package adds only the rest.
+package console
+
+import (
+	"encoding/json"
+	"errors"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
+	"github.com/rivulet-streams/rivulet/broker/internal/web"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+const (
+	maxBody      = 8 << 20
+	recentTopics = 8
+)
+
+// Mount adds the routes under /api/console/ to mux, which must be behind
+// [web.Identify]. They serve the console's own pages, and are no stable interface.
+func Mount(mux *http.ServeMux, c *core.Core, clients func() []kafka.Client) {
+	w := watcher{c, clients}
+	for route, answer := range map[string]handler{
+		"GET pulse":    w.pulse,
+		"GET activity": w.activity,
+		"GET overview": func(s *core.Session, _ *http.Request) (any, error) { return s.Overview(recentTopics) },
+		"GET streams":  func(s *core.Session, r *http.Request) (any, error) { return s.BrowseStreams(listing(r.URL.Query())) },
+		"GET stream":   func(s *core.Session, r *http.Request) (any, error) { return s.BrowseStream(r.FormValue("path")) },
+		"GET replicas": replicas,
+		"GET topics": func(s *core.Session, r *http.Request) (any, error) {
+			return s.BrowseTopics(r.FormValue("path"), listing(r.URL.Query()))
+		},
+		"GET topic":    func(s *core.Session, r *http.Request) (any, error) { return s.BrowseTopic(r.FormValue("name")) },
+		"POST scan":    withBody(scan),
+		"POST publish": withBody(publish),
+		"GET groups":   func(s *core.Session, r *http.Request) (any, error) { return s.BrowseGroups(listing(r.URL.Query())) },
+		"GET group": func(s *core.Session, r *http.Request) (any, error) {
+			return s.BrowseGroup(r.FormValue("id"), listing(r.URL.Query()))
+		},
+		"DELETE group": func(s *core.Session, r *http.Request) (any, error) { return nil, s.DeleteGroup(r.FormValue("id")) },
+		"POST cursors": withBody(func(s *core.Session, _ *http.Request, move core.CursorMove) (any, error) { return s.MoveCursors(move) }),
+	} {
+		mux.Handle(strings.Replace(route, " ", " /api/console/", 1), answer)
+	}
+	mux.HandleFunc("GET /api/console/value", download)
+}
+
+// handler returns what is to be sent as JSON.
+type handler func(*core.Session, *http.Request) (any, error)
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+	body, err := h(web.Session(r), r)
+	w.Header().Set("Cache-Control", "no-store")
+	web.Respond(w, body, plainly(err))
+}
+
+// plainly restates a refusal that was worded for Kafka clients.
+func plainly(err error) error {
+	code, ok := errors.AsType[*kerr.Error](err)
+	if !ok {
+		return err
+	}
+	kind := stream.ErrInvalid
+	if errors.Is(code, kerr.GroupIDNotFound) {
+		kind = stream.ErrNotFound
+	}
+	return stream.Errorf(kind, "%s", strings.Replace(err.Error(), code.Error()+": ", "", 1))
+}
+
+func withBody[T any](h func(*core.Session, *http.Request, T) (any, error)) handler {
+	return func(s *core.Session, r *http.Request) (any, error) {
+		// No form on another site can send this type, even from a browser that hides where it is.
+		if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
+			return nil, stream.Errorf(stream.ErrInvalid, "send the request as application/json")
+		}
+		var body T
+		err := json.NewDecoder(r.Body).Decode(&body)
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return nil, stream.Errorf(stream.ErrTooLarge, "the console sends at most %d MiB at once; `rivulet produce` takes more", maxBody>>20)
+		} else if err != nil {
+			return nil, stream.Errorf(stream.ErrInvalid, "reading the request: %v", err)
+		}
+		return h(s, r, body)
+	}
+}
+
+// listing forgives bad numbers, which come from addresses that people edit.
+func listing(query url.Values) core.Listing {
+	skip, _ := strconv.Atoi(query.Get("skip"))
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	return core.Listing{Filter: query.Get("filter"), Sort: core.Order(query.Get("sort")), Skip: skip, Limit: limit}
+}
+
+func replicas(s *core.Session, r *http.Request) (any, error) {
+	var both struct {
+		Replicas  []stream.Replica
+		Upstreams []stream.Upstream
+	}
+	var err error
+	if both.Replicas, err = s.Replicas(r.Context(), r.FormValue("path")); err == nil {
+		both.Upstreams, err = s.Upstreams(r.Context(), r.FormValue("path"))
+	}
+	return both, err
+}

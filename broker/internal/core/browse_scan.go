@@ -1,0 +1,230 @@
+package core
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+)
+
+// scanPatience bounds one [Session.Scan]. A caller that wants more asks again,
+// and so can show progress and give up.
+const scanPatience = 200 * time.Millisecond
+
+// Scan asks for a topic's messages in the order that their batches were stored.
+// At most one of Offset, Time, After and Rest is set.
+type Scan struct {
+	Topic string
+	// Partition is nil for all of them.
+	Partition   *int32
+	NewestFirst bool
+	Limit       int
+
+	// Offset, or Time in Unix milliseconds, leaves out the messages before it.
+	Offset, Time *int64
+	// After is an earlier [Scanned.Ends], and leaves out what was there then.
+	After []int64
+	// Rest is an earlier [Scanned.Rest], to go on with.
+	Rest []Span
+}
+
+// Span is the offsets [From, To) of a partition.
+type Span struct {
+	Partition int32
+	From, To  int64
+}
+
+// Scanned says how far a scan came.
+type Scanned struct {
+	// Examined counts the offsets that were passed, and Remaining those in Rest.
+	Examined, Remaining int64
+	Rest                []Span
+	// Ends holds the end of each partition in the scan, by its number.
+	Ends []int64
+}
+
+// Message is a record with what the broker knows of it.
+type Message struct {
+	batch.Record
+	Partition int32
+	ClientID  string
+	Codec     batch.Codec
+	// Aborted and Undecided say that its transaction was aborted, or that it
+	// waits behind one that is still open.
+	Aborted, Undecided bool
+}
+
+// Scan visits the messages that match, until it has found enough or its time is
+// up. It holds one batch at a time, and a message's bytes last only for its visit.
+func (s *Session) Scan(ctx context.Context, q Scan, match func(batch.Record) bool, visit func(Message)) (result Scanned, err error) {
+	lanes, from, err := s.lanesOf(q.Topic, q.Partition)
+	if err != nil {
+		return result, err
+	}
+	result.Ends = make([]int64, lanes[len(lanes)-1].Partition+1)
+	err = from.Read(func(v *store.View) error {
+		if err := q.narrow(v, lanes); err != nil {
+			return err
+		}
+		for _, l := range lanes {
+			result.Ends[l.Partition] = l.extent.High
+			result.Examined += max(l.To-l.From, 0)
+		}
+		sc := scanner{view: v, newestFirst: q.NewestFirst, wanted: min(max(q.Limit, 1), maxPageRows), match: match, visit: visit}
+		return sc.run(ctx, lanes)
+	})
+	for _, l := range lanes {
+		if l.From < l.To {
+			result.Rest = append(result.Rest, l.Span)
+			result.Remaining += l.To - l.From
+		}
+	}
+	result.Examined -= result.Remaining
+	return result, err
+}
+
+// narrow cuts each lane down to what q asks for.
+func (q Scan) narrow(v *store.View, lanes []*lane) (err error) {
+	rest := map[int32]Span{}
+	for _, span := range q.Rest {
+		rest[span.Partition] = span
+	}
+	for _, l := range lanes {
+		switch {
+		case q.Rest != nil:
+			l.From, l.To = max(l.From, rest[l.Partition].From), min(l.To, rest[l.Partition].To)
+		case q.Offset != nil || q.Time != nil:
+			if l.From, err = seek(v, l.extent, q.Offset, max(*cmp.Or(q.Time, new(int64)), 0)); err != nil {
+				return err
+			}
+		// A partition that is new, or has been rewound, is read from its start.
+		case int(l.Partition) < len(q.After) && q.After[l.Partition] <= l.To:
+			l.From = max(l.From, q.After[l.Partition])
+		}
+	}
+	return nil
+}
+
+// scanner merges lanes. It is a heap of those that have a batch to give.
+type scanner struct {
+	view        *store.View
+	newestFirst bool
+	wanted      int
+	match       func(batch.Record) bool
+	visit       func(Message)
+
+	lanes  []*lane
+	buffer []byte
+}
+
+func (sc *scanner) Len() int      { return len(sc.lanes) }
+func (sc *scanner) Swap(i, j int) { sc.lanes[i], sc.lanes[j] = sc.lanes[j], sc.lanes[i] }
+func (sc *scanner) Push(l any)    { sc.lanes = append(sc.lanes, l.(*lane)) }
+
+func (sc *scanner) Pop() any {
+	last := sc.lanes[len(sc.lanes)-1]
+	sc.lanes = sc.lanes[:len(sc.lanes)-1]
+	return last
+}
+
+func (sc *scanner) Less(i, j int) bool {
+	a, b := sc.lanes[i], sc.lanes[j]
+	earlier := cmp.Or(cmp.Compare(a.ahead[0].AppendTime, b.ahead[0].AppendTime), cmp.Compare(a.Partition, b.Partition)) < 0
+	return earlier != sc.newestFirst
+}
+
+func (sc *scanner) run(ctx context.Context, lanes []*lane) error {
+	for _, l := range lanes {
+		if err := sc.enter(l); err != nil {
+			return err
+		}
+	}
+	for start := time.Now(); sc.Len() > 0; {
+		l := heap.Pop(sc).(*lane)
+		if err := cmp.Or(sc.take(l), ctx.Err()); err != nil {
+			return err
+		}
+		if sc.wanted == 0 || time.Since(start) > scanPatience {
+			break
+		}
+		if err := sc.enter(l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sc *scanner) enter(l *lane) error {
+	err := l.lookAhead(sc.view, sc.newestFirst)
+	if len(l.ahead) > 0 {
+		heap.Push(sc, l)
+	}
+	return err
+}
+
+// take visits the matches in a lane's next batch, and moves the lane past what it has used.
+func (sc *scanner) take(l *lane) error {
+	next, err := sc.load(l)
+	if err != nil {
+		return err
+	}
+	found, more, err := sc.matches(next.Batch, l.Span)
+	if err != nil {
+		return err
+	}
+	first, last := next.BaseOffset, next.LastOffset
+	if more {
+		first, last = found[0].Offset, found[len(found)-1].Offset
+	}
+	if sc.newestFirst {
+		slices.Reverse(found)
+		l.To = first
+	} else {
+		l.From = last + 1
+	}
+	l.ahead, sc.wanted = l.ahead[1:], sc.wanted-len(found)
+	for _, record := range found {
+		sc.visit(Message{record, l.Partition, next.ClientID, next.Batch.Codec(), next.Aborted, record.Offset >= l.extent.Stable})
+	}
+	return nil
+}
+
+func (sc *scanner) load(l *lane) (next Stored, err error) {
+	if sc.buffer, err = sc.view.Load(sc.buffer[:0], l.ahead[0]); err != nil {
+		return next, err
+	}
+	next = Stored{Indexed: l.ahead[0], Batch: sc.buffer}
+	if !next.Batch.Transactional() || next.Batch.Control() {
+		return next, nil
+	}
+	// Only these are worth the slower read that learns a transaction's fate.
+	stored, err := l.extent.Read(sc.view, next.BaseOffset, next.LastOffset+1, 0)
+	next.Aborted = len(stored) > 0 && stored[0].Aborted
+	return next, err
+}
+
+// matches returns as many of a batch's matches as are wanted, from the end at
+// which the scan enters it, and whether it holds more.
+func (sc *scanner) matches(b batch.Batch, span Span) (found []batch.Record, more bool, _ error) {
+	if b.Control() {
+		return nil, false, nil
+	}
+	for record, err := range b.Records() {
+		switch {
+		case err != nil:
+			return nil, false, err
+		case record.Offset < span.From || record.Offset >= span.To || !sc.match(record):
+		case len(found) < sc.wanted:
+			found = append(found, record)
+		case sc.newestFirst:
+			found, more = append(found[1:], record), true
+		default:
+			return found, true, nil
+		}
+	}
+	return found, more, nil
+}

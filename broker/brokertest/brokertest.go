@@ -4,15 +4,16 @@
 //	b.Publish("greetings", "hello")
 //
 // The broker keeps to memory, and it and its clients are closed when the test
-// ends. Its refusals go to the test's output, with their causes. The methods
-// here fail the test on an error, so call them from the test's goroutine.
+// ends. A test can advance its clock, give it faults, restore or fork it, and
+// wait for what it expects. One that fails prints the broker's last refusals,
+// with their causes. The methods here fail the test on an error, so call them
+// from the test's goroutine.
 package brokertest
 
 import (
 	"cmp"
 	"context"
 	"io"
-	"log/slog"
 	"sync"
 	"testing"
 	"time"
@@ -32,7 +33,9 @@ type Broker struct {
 	*broker.Broker
 
 	t        testing.TB
+	options  []Option
 	user     string
+	timeout  time.Duration
 	admin    func() *client.Admin
 	producer func() *client.Producer
 }
@@ -51,21 +54,37 @@ func TopicMap(rules ...string) Option {
 // New starts a broker that listens on free loopback ports.
 func New(t testing.TB, options ...Option) *Broker {
 	t.Helper()
-	config := broker.Config{
-		Kafka:  []broker.Listener{{Addr: "127.0.0.1:0"}},
-		HTTP:   "127.0.0.1:0",
-		Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
-	}
+	return start(t, options, broker.Start)
+}
+
+// Fork gives a test a broker of its own that starts with all that b holds now.
+// No message is copied, so seed b once and fork it for each parallel test.
+func (b *Broker) Fork(t testing.TB) *Broker {
+	t.Helper()
+	return start(t, b.options, func(config broker.Config) (*broker.Broker, error) {
+		if config.Dir != "" {
+			config.Dir = t.TempDir()
+		}
+		return b.Broker.Fork(config)
+	}).As(b.user)
+}
+
+func start(t testing.TB, options []Option, launch func(broker.Config) (*broker.Broker, error)) *Broker {
+	t.Helper()
+	config := broker.Config{Kafka: []broker.Listener{{Addr: "127.0.0.1:0"}}, HTTP: "127.0.0.1:0", Logger: logger(t)}
 	for _, option := range options {
 		option(&config)
 	}
-	started, err := broker.Start(config)
-	return (&Broker{Broker: own(t, "the broker", started, err), t: t}).As("")
+	started, err := launch(config)
+	b := &Broker{Broker: own(t, "the broker", started, err), t: t, options: options, timeout: stream.DefaultWait}
+	t.Cleanup(b.explainFailure)
+	return b.As("")
 }
 
 // As returns the same broker as another user sees it.
 func (b *Broker) As(user string) *Broker {
-	view := &Broker{Broker: b.Broker, t: b.t, user: user}
+	view := new(*b)
+	view.user = user
 	view.admin = sync.OnceValue(func() *client.Admin {
 		admin, err := client.NewAdmin(view.ClientConfig())
 		return own(b.t, "the admin client", admin, err)
@@ -106,13 +125,20 @@ func (b *Broker) Consumer(subscription client.Subscription) *client.Consumer {
 	return own(b.t, "a consumer", consumer, err)
 }
 
+// KafkaOptions returns the options that connect a franz-go client as b's user,
+// followed by those given. Other libraries need only [Broker.Addr].
+func (b *Broker) KafkaOptions(options ...kgo.Opt) []kgo.Opt {
+	b.t.Helper()
+	connect, err := b.ClientConfig().KafkaOptions()
+	b.check("configuring franz-go", err)
+	return append(connect, options...)
+}
+
 // Kafka returns a new franz-go client, with no options but those that connect
 // it and those given.
 func (b *Broker) Kafka(options ...kgo.Opt) *kgo.Client {
 	b.t.Helper()
-	connect, err := b.ClientConfig().KafkaOptions()
-	b.check("configuring franz-go", err)
-	kafka, err := kgo.NewClient(append(connect, options...)...)
+	kafka, err := kgo.NewClient(b.KafkaOptions(options...)...)
 	b.check("starting franz-go", err)
 	b.t.Cleanup(kafka.Close)
 	return kafka

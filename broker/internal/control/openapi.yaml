@@ -1,0 +1,323 @@
+openapi: 3.1.0
+info:
+  title: Rivulet test controls
+  version: "1"
+  description: |
+    The clock, faults, snapshots and waits of a Rivulet broker. Arguments go in a JSON body, and an unknown
+    field is an error. If the broker has a list of users, reading the clock and the waits on topics and groups
+    are open to all of them, within their permissions; the rest is for the user who started the broker.
+servers:
+  - url: http://127.0.0.1:8480
+security:
+  - {}
+  - basic: []
+paths:
+  /api/clock:
+    get:
+      operationId: readClock
+      summary: Read the broker's clock
+      responses:
+        "200": {$ref: "#/components/responses/Clock"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/clock/advance:
+    post:
+      operationId: advanceClock
+      summary: Move the clock forward, and return once TTL, compaction and producer id expiry have taken effect
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [by]
+              properties:
+                by: {$ref: "#/components/schemas/Duration"}
+            example: {by: 1h}
+      responses:
+        "200": {$ref: "#/components/responses/Clock"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/faults:
+    get:
+      operationId: listFaults
+      summary: List the faults with their hits, spent ones too, oldest first
+      responses:
+        "200":
+          description: The faults.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addFault
+      summary: Put a fault into effect
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Fault"}
+            example: {request: produce, topic: orders, error: NOT_LEADER_OR_FOLLOWER, times: 3}
+      responses:
+        "200": {$ref: "#/components/responses/Fault"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: clearFaults
+      summary: End every fault
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/faults/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}, example: 1}
+    get:
+      operationId: readFault
+      summary: Read one fault with its hits
+      responses:
+        "200": {$ref: "#/components/responses/Fault"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeFault
+      summary: End one fault
+      responses:
+        "200": {$ref: "#/components/responses/Fault"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/restart:
+    post:
+      operationId: restart
+      summary: End Kafka connections and group memberships, and read the data again, on the same ports
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/refusals:
+    get:
+      operationId: listRefusals
+      summary: List the last 100 requests that the broker turned down, oldest first
+      responses:
+        "200":
+          description: The refusals.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/snapshots:
+    get:
+      operationId: listSnapshots
+      summary: List the snapshots by name
+      responses:
+        "200":
+          description: The snapshots.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/snapshots/{name}:
+    parameters:
+      - $ref: "#/components/parameters/SnapshotName"
+    put:
+      operationId: saveSnapshot
+      summary: Save the broker's state, in place of any snapshot of that name
+      responses:
+        "200":
+          description: The snapshot.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Snapshot"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSnapshot
+      summary: Delete a snapshot
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/snapshots/{name}/restore:
+    parameters:
+      - $ref: "#/components/parameters/SnapshotName"
+    post:
+      operationId: restoreSnapshot
+      summary: Bring back a snapshot's messages, cursors, settings and clock, and end every fault
+      requestBody: {$ref: "#/components/requestBodies/Confirmation"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/reset:
+    post:
+      operationId: reset
+      summary: Make the broker as new, apart from its snapshots, and end every fault
+      requestBody: {$ref: "#/components/requestBodies/Confirmation"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/wait/messages:
+    post:
+      operationId: waitForMessages
+      summary: Wait until a topic holds at least that many committed messages
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [topic, count]
+              properties:
+                topic: {type: string}
+                count: {type: integer, minimum: 1}
+                timeout: {$ref: "#/components/schemas/Timeout"}
+            example: {topic: orders, count: 1, timeout: 10s}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/wait/members:
+    post:
+      operationId: waitForMembers
+      summary: Wait until a group is stable with exactly that many members
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [group, count]
+              properties:
+                group: {type: string}
+                count: {type: integer, minimum: 0}
+                timeout: {$ref: "#/components/schemas/Timeout"}
+            example: {group: billing, count: 0}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/wait/committed:
+    post:
+      operationId: waitForCommits
+      summary: Wait until a group has committed everything
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [group]
+              properties:
+                group: {type: string}
+                topic:
+                  type: string
+                  description: Without it, all that the members subscribe to, or else all in which the group has cursors.
+                timeout: {$ref: "#/components/schemas/Timeout"}
+            example: {group: billing, topic: orders}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/wait/hits:
+    post:
+      operationId: waitForHits
+      summary: Wait until a fault has applied at least that many times
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [fault, count]
+              properties:
+                fault: {type: integer, description: The fault's id.}
+                count: {type: integer, minimum: 1}
+                timeout: {$ref: "#/components/schemas/Timeout"}
+            example: {fault: 1, count: 1}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    basic: {type: http, scheme: basic}
+  parameters:
+    SnapshotName: {name: name, in: path, required: true, schema: {type: string, pattern: "^[A-Za-z0-9._-]{1,249}$"}, example: seeded}
+  requestBodies:
+    Confirmation:
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              "yes": {type: boolean, description: Needed if the broker's data is on disk.}
+          example: {"yes": true}
+  responses:
+    Done:
+      description: It is done.
+      content:
+        application/json:
+          schema: {type: object}
+    Clock:
+      description: The clock.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Clock"}
+    Fault:
+      description: The fault, with its id and hits.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Fault"}
+    Error:
+      description: >-
+        A refusal: status 403 for "permission denied", 503 for "unavailable" and otherwise 400, as for a wait that has
+        "timed out". A failed login gets 401 and plain text.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+  schemas:
+    Duration:
+      type: string
+      description: Numbers with the units w, d, h, m, s and ms.
+      examples: [8d, 1h30m, 250ms]
+    Timeout:
+      type: string
+      description: A duration. With 0s the broker looks once.
+      default: 30s
+    Clock:
+      type: object
+      properties:
+        now: {type: string, format: date-time}
+        ahead_ms: {type: integer, format: int64, description: How far the clock is ahead of real time.}
+    Snapshot:
+      type: object
+      properties:
+        name: {type: string}
+        saved: {type: string, format: date-time}
+    Fault:
+      type: object
+      description: What to match, how often, and one effect, which a delay may accompany. What is left out matches everything.
+      properties:
+        id: {type: integer, readOnly: true}
+        hits: {type: integer, readOnly: true, description: How many requests the rule has applied to.}
+        request: {type: string, description: "A Kafka request's name, such as produce or offset-commit."}
+        topic: {type: string, description: A full or plain name. It matches both spellings.}
+        partition: {type: integer, minimum: 0}
+        client: {type: string, description: A client id.}
+        group: {type: string}
+        times: {type: integer, minimum: 1, description: Ends the rule after that many hits.}
+        for: {$ref: "#/components/schemas/Duration", description: Ends the rule after that much real time.}
+        probability: {type: number, exclusiveMinimum: 0, maximum: 1}
+        seed: {type: integer, minimum: 0, description: The same seed makes the same choices.}
+        error: {type: string, description: A Kafka error to answer with. Nothing is applied.}
+        delay: {$ref: "#/components/schemas/Duration", description: Holds the request back before it is handled.}
+        disconnect: {type: boolean, description: Closes the connection. Nothing is applied.}
+        black_hole: {type: boolean, description: "Keeps the connection open, and applies and answers nothing more on it."}
+        drop_reply: {type: boolean, description: "Applies the request, and then closes the connection without answering."}
+        rebalance: {type: boolean, description: "Rebalances the group at once or, with a request, when that arrives."}
+        replicas_down: {type: integer, minimum: 1, description: "Takes followers out of sync, so that min.insync.replicas can refuse acks=all."}
+        outage: {type: boolean, description: "Drops every Kafka connection, and turns new ones away."}
+    Refusal:
+      type: object
+      properties:
+        request: {type: string}
+        client: {type: string}
+        user: {type: string}
+        cause: {type: string}
+        fix: {type: string}
+        count: {type: integer}
+        time: {type: string, format: date-time}
+    Error:
+      type: object
+      required: [kind, message]
+      properties:
+        kind: {type: string, examples: [invalid, not found, timed out, unconfirmed, permission denied, unavailable]}
+        field: {type: string}
+        message: {type: string}
+        fix: {type: string, description: A command line that would let the request succeed.}

@@ -1,0 +1,118 @@
+package control
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+type (
+	advance struct {
+		By *stream.Duration `json:"by"`
+	}
+	confirmation struct {
+		Yes bool `json:"yes"`
+	}
+	patience struct {
+		Timeout *stream.Duration `json:"timeout"`
+	}
+	messagesWait struct {
+		patience
+		Topic string `json:"topic"`
+		Count int64  `json:"count"`
+	}
+	membersWait struct {
+		patience
+		Group string `json:"group"`
+		Count *int   `json:"count"`
+	}
+	committedWait struct {
+		patience
+		Group string `json:"group"`
+		Topic string `json:"topic"`
+	}
+	hitsWait struct {
+		patience
+		Fault int `json:"fault"`
+		Count int `json:"count"`
+	}
+)
+
+func routes() []route {
+	return []route{
+		on("GET /api/clock", func(s *core.Session, _ *http.Request, _ nothing) (stream.Clock, error) { return s.Clock() }),
+		on("POST /api/clock/advance", func(s *core.Session, r *http.Request, in advance) (stream.Clock, error) {
+			if in.By == nil {
+				return stream.Clock{}, missing("by")
+			}
+			return s.AdvanceClock(r.Context(), time.Duration(*in.By))
+		}),
+
+		on("GET /api/faults", func(s *core.Session, _ *http.Request, _ nothing) ([]stream.Fault, error) { return s.Faults() }),
+		on("POST /api/faults", func(s *core.Session, _ *http.Request, in stream.Fault) (stream.Fault, error) { return s.AddFault(in) }),
+		do("DELETE /api/faults", func(s *core.Session, _ *http.Request, _ nothing) error { return s.ClearFaults() }),
+		onFault("GET /api/faults/{id}", (*core.Session).Fault),
+		onFault("DELETE /api/faults/{id}", (*core.Session).RemoveFault),
+		do("POST /api/restart", func(s *core.Session, _ *http.Request, _ nothing) error { return s.Restart() }),
+		on("GET /api/refusals", func(s *core.Session, _ *http.Request, _ nothing) ([]stream.Refusal, error) { return s.RecentRefusals() }),
+
+		on("GET /api/snapshots", func(s *core.Session, _ *http.Request, _ nothing) ([]stream.Snapshot, error) { return s.Snapshots() }),
+		on("PUT /api/snapshots/{name}", func(s *core.Session, r *http.Request, _ nothing) (stream.Snapshot, error) {
+			return s.SaveSnapshot(r.PathValue("name"))
+		}),
+		do("DELETE /api/snapshots/{name}", func(s *core.Session, r *http.Request, _ nothing) error { return s.DeleteSnapshot(r.PathValue("name")) }),
+		do("POST /api/snapshots/{name}/restore", func(s *core.Session, r *http.Request, in confirmation) error {
+			return s.RestoreSnapshot(r.PathValue("name"), in.Yes)
+		}),
+		do("POST /api/reset", func(s *core.Session, _ *http.Request, in confirmation) error { return s.Reset(in.Yes) }),
+
+		wait("POST /api/wait/messages", func(ctx context.Context, s *core.Session, in messagesWait) error {
+			return s.AwaitMessages(ctx, in.Topic, in.Count)
+		}),
+		wait("POST /api/wait/members", func(ctx context.Context, s *core.Session, in membersWait) error {
+			if in.Count == nil {
+				return missing("count")
+			}
+			return s.AwaitMembers(ctx, in.Group, *in.Count)
+		}),
+		wait("POST /api/wait/committed", func(ctx context.Context, s *core.Session, in committedWait) error {
+			return s.AwaitCommitted(ctx, in.Group, in.Topic)
+		}),
+		wait("POST /api/wait/hits", func(ctx context.Context, s *core.Session, in hitsWait) error {
+			return s.AwaitHits(ctx, in.Fault, in.Count)
+		}),
+	}
+}
+
+func missing(field string) error {
+	return stream.Errorf(stream.ErrInvalid, "the request's JSON body needs the field %q", field)
+}
+
+func onFault(pattern string, serve func(*core.Session, int) (stream.Fault, error)) route {
+	return on(pattern, func(s *core.Session, r *http.Request, _ nothing) (stream.Fault, error) {
+		id, err := strconv.Atoi(r.PathValue("id"))
+		if err != nil {
+			return stream.Fault{}, stream.Errorf(stream.ErrInvalid, "%.40q is not the id of a fault, which is a number", r.PathValue("id"))
+		}
+		return serve(s, id)
+	})
+}
+
+func (p patience) limit() time.Duration {
+	if p.Timeout == nil {
+		return stream.DefaultWait
+	}
+	return time.Duration(*p.Timeout)
+}
+
+func wait[In interface{ limit() time.Duration }](pattern string, await func(context.Context, *core.Session, In) error) route {
+	return do(pattern, func(s *core.Session, r *http.Request, in In) error {
+		ctx, cancel := context.WithTimeout(r.Context(), in.limit())
+		defer cancel()
+		return await(ctx, s, in)
+	})
+}

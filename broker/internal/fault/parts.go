@@ -151,13 +151,18 @@ func Parts(request kmsg.Request, resolve func(name string, id [16]byte) stream.T
 			walk(child, p)
 		}
 		if children == nil {
-			// Metadata's own error code is only for telling a client to start afresh.
-			p.refusable = hasErrorCode(e.answer) && e.answer != reflect.TypeFor[kmsg.MetadataResponse]()
+			p.refusable = hasErrorCode(e.answer) && !ignoresOwnCode(request, e.answer)
 			parts = append(parts, p)
 		}
 	}
 	walk(entryOf(request), Part{Partition: noPartition})
 	return parts
+}
+
+// ignoresOwnCode reports whether a client would not take a response's ErrorCode for a refusal.
+func ignoresOwnCode(request kmsg.Request, answer reflect.Type) bool {
+	// Metadata's only tells a client to start afresh, and the other's came late.
+	return answer == reflect.TypeFor[kmsg.MetadataResponse]() || request.Key() == int16(kmsg.DescribeLogDirs) && request.GetVersion() < 3
 }
 
 // named says what the parts of some kind of request can have.

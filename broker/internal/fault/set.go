@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -71,13 +72,19 @@ func (s *Set) add(ctx context.Context, r *Rule) (stream.Fault, error) {
 		r.Times, r.Hits = 1, 1
 	}
 	if r.life, r.end = context.WithCancelCause(ctx); r.For > 0 {
-		var release context.CancelFunc
-		r.life, release = context.WithTimeout(r.life, r.For)
-		context.AfterFunc(r.life, release)
+		timer := time.AfterFunc(r.For, func() { s.expire(r) })
+		context.AfterFunc(r.life, func() { timer.Stop() })
 	}
 	s.rules = append(s.rules, r)
 	s.rearm()
 	return r.Fault, nil
+}
+
+func (s *Set) expire(r *Rule) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.end(nil)
+	s.rearm()
 }
 
 func (s *Set) disconnect() {

@@ -25,6 +25,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
 	"github.com/rivulet-streams/rivulet/broker/internal/pipe"
+	"github.com/rivulet-streams/rivulet/broker/internal/proxy"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/users"
@@ -49,6 +50,8 @@ type Broker struct {
 	core    *core.Core
 	kafka   *kafka.Server
 	web     webServers
+	// proxy is nil if it is off.
+	proxy *proxy.Proxy
 
 	kafkaPipe, httpPipe *pipe.Listener
 	close               func() error
@@ -65,6 +68,9 @@ func Start(config Config) (*Broker, error) {
 
 func start(config Config, openDirectory func() (*store.Directory, error), from *store.Snapshot) (*Broker, error) {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	if config.RESTProxyIdle < 0 {
+		return nil, fmt.Errorf("the REST proxy's idle timeout is %v; it cannot be negative", config.RESTProxyIdle)
+	}
 	logins, err := users.Open(config.Users, config.Logger)
 	if err != nil {
 		return nil, err
@@ -98,6 +104,9 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	b.status.Instance = rand.Text()
 	b.close = sync.OnceValue(func() error {
 		b.web.close()
+		if b.proxy != nil {
+			b.proxy.Close()
+		}
 		b.kafka.Close()
 		return b.core.Close()
 	})

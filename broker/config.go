@@ -25,6 +25,11 @@ type Config struct {
 	// the Kafka REST proxy, each as "host:port" or empty for nowhere. Port 0
 	// picks a free port, and no host means 127.0.0.1.
 	HTTP, HTTPS, RESTProxy string
+	// RESTProxyStream holds the topics that the proxy's callers name without a
+	// stream. Without it, they go where a Kafka client's do.
+	RESTProxyStream string
+	// RESTProxyIdle is how long an unused consumer of the proxy lasts, or 0 for 5 minutes.
+	RESTProxyIdle time.Duration
 	// TLSCert and TLSKey are the PEM files of the certificate for HTTPS and for
 	// Kafka over TLS. TLSKey may be left out if TLSCert holds the key too.
 	TLSCert, TLSKey string

@@ -13,6 +13,8 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/control"
 	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
 	"github.com/rivulet-streams/rivulet/broker/internal/messages"
+	"github.com/rivulet-streams/rivulet/broker/internal/metrics"
+	"github.com/rivulet-streams/rivulet/broker/internal/proxy"
 	"github.com/rivulet-streams/rivulet/broker/internal/rest"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
 	"github.com/rivulet-streams/rivulet/maprcli"
@@ -25,9 +27,11 @@ func (b *Broker) routes() http.Handler {
 	control.Mount(identified, web.Session)
 	declarations.Mount(identified, web.Session)
 	messages.Mount(identified, web.Session)
+	identified.Handle("GET /metrics", metrics.Handler(metrics.Sources{Core: b.core, Kafka: b.kafka, Proxy: b.proxy}, web.Session))
 
 	open := http.NewServeMux()
 	open.Handle("/", web.Identify(identified, b.core))
+	open.Handle("GET /healthz", metrics.Health(b.core))
 	open.HandleFunc("GET /status", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(b.statusFor(r.RemoteAddr))
@@ -37,9 +41,13 @@ func (b *Broker) routes() http.Handler {
 
 func (b *Broker) serveWeb(s *sockets) {
 	hosts := slices.Concat(s.hosts, b.config.AllowHosts, []string{pipeHost})
+	if s.restProxy != nil {
+		b.proxy = proxy.New(b.core, proxy.Config{DefaultStream: b.config.RESTProxyStream, IdleTimeout: b.config.RESTProxyIdle})
+		routes := func() http.Handler { return web.Identify(b.proxy.Handler(web.Session), b.core) }
+		b.web.serve(b.config.Logger, hosts, sync.OnceValue(routes), s.restProxy)
+	}
 	// Most embedded brokers never get an HTTP request.
 	b.web.serve(b.config.Logger, hosts, sync.OnceValue(b.routes), b.httpPipe, s.http, s.https)
-	b.web.serve(b.config.Logger, hosts, http.NotFoundHandler, s.restProxy)
 }
 
 // webServers owns HTTP servers and every goroutine that they start.

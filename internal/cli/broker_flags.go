@@ -46,6 +46,8 @@ func (f *brokerFlags) register(command *cobra.Command, defaults ports) {
 	flags.StringVar(&f.http, "http", loopback(defaults.http), "console and REST listener: `HOST:PORT` or off")
 	flags.StringVar(&f.https, "https", loopback(defaults.https), "the same over TLS: `HOST:PORT` or off")
 	flags.StringVar(&f.restProxy, "rest-proxy", loopback(defaults.restProxy), "Kafka REST proxy listener: `HOST:PORT` or off")
+	flags.StringVar(&f.config.RESTProxyStream, "rest-proxy-stream", "", "the `STREAM` of topics that the proxy's callers name without one")
+	flags.DurationVar(&f.config.RESTProxyIdle, "rest-proxy-idle", 0, "how long an unused consumer of the proxy lasts (default 5m)")
 	flags.StringVar(&f.config.TLSCert, "tls-cert", "", "use the certificate chain in this PEM `FILE`, and not a generated one")
 	flags.StringVar(&f.config.TLSKey, "tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.StringVar(&f.config.Users, "users", "", "make every caller log in as a user of `FILE` (default $RIVULET_USERS)")

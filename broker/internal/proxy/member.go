@@ -37,7 +37,8 @@ type member struct {
 // pattern matches bare names in a stream, or plain names if that is empty.
 type pattern struct {
 	stream string
-	topic  *regexp.Regexp
+	// expression is kept as text, because compiled it can take megabytes.
+	expression string
 }
 
 // match brings a pattern's topics up to date. The coordinator's own patterns
@@ -51,9 +52,13 @@ func (in *instance) match(m *member) error {
 	if err != nil {
 		return err
 	}
+	compiled, err := regexp.Compile(m.pattern.expression)
+	if err != nil {
+		return invalid.because("topic_pattern: %v", err)
+	}
 	matches := []string{}
 	for _, topic := range listed {
-		if m.pattern.topic.MatchString(topic.Name) && (m.pattern.stream != "" || in.session.CheckConsume(topic.String()) == nil) {
+		if compiled.MatchString(topic.Name) && (m.pattern.stream != "" || in.session.CheckConsume(topic.String()) == nil) {
 			matches = append(matches, topic.String())
 		}
 	}

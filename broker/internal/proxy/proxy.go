@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// DefaultIdleTimeout is MapR's consumer.instance.timeout.ms.
-	DefaultIdleTimeout = 5 * time.Minute
+	// defaultIdleTimeout is MapR's consumer.instance.timeout.ms.
+	defaultIdleTimeout = 5 * time.Minute
 	// clientID names the proxy in assignments and in the log.
 	clientID = "rest-proxy"
 	// transferTimeout bounds how long a slow caller can hold a body's memory.
@@ -58,7 +58,7 @@ type Proxy struct {
 
 // New returns a proxy with no consumer instances.
 func New(c *core.Core, config Config) *Proxy {
-	config.IdleTimeout = cmp.Or(config.IdleTimeout, DefaultIdleTimeout)
+	config.IdleTimeout = cmp.Or(config.IdleTimeout, defaultIdleTimeout)
 	p := &Proxy{
 		Config: config, core: c, bodies: semaphore.NewWeighted(4 * maxPublishBody),
 		instances: map[instanceKey]*instance{}, answers: map[int]int64{},

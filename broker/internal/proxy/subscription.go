@@ -81,10 +81,7 @@ func (c *call) compile(written string) (*pattern, error) {
 	if len(expression) > maxPatternBytes {
 		return nil, tooLarge.because("the limit for topic_pattern is %d bytes", maxPatternBytes)
 	}
-	compiled, err := regexp.Compile(expression)
-	if err == nil {
-		compiled, err = regexp.Compile("^(?:" + expression + ")$")
-	}
+	_, err := regexp.Compile(expression)
 	if err != nil {
 		return nil, invalid.because("topic_pattern: %v", err)
 	}
@@ -92,7 +89,7 @@ func (c *call) compile(written string) (*pattern, error) {
 		// Naming any topic in a stream shows whether that can be read.
 		err = c.session.CheckConsume(path + ":_")
 	}
-	return &pattern{path, compiled}, err
+	return &pattern{path, "^(?:" + expression + ")$"}, err
 }
 
 // subscribe replaces the subscription. If the group refuses, the old one stays.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/control"
+	"github.com/rivulet-streams/rivulet/broker/internal/console"
 	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
 	"github.com/rivulet-streams/rivulet/broker/internal/messages"
 	"github.com/rivulet-streams/rivulet/broker/internal/metrics"
@@ -27,10 +28,12 @@ func (b *Broker) routes() http.Handler {
 	control.Mount(identified, web.Session)
 	declarations.Mount(identified, web.Session)
 	messages.Mount(identified, web.Session)
+	console.Mount(identified, b.core, b.kafka.Clients)
 	identified.Handle("GET /metrics", metrics.Handler(metrics.Sources{Core: b.core, Kafka: b.kafka, Proxy: b.proxy}, web.Session))
 
 	open := http.NewServeMux()
 	open.Handle("/", web.Identify(identified, b.core))
+	console.MountPages(open)
 	open.Handle("GET /healthz", metrics.Health(b.core))
 	open.HandleFunc("GET /status", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

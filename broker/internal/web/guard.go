@@ -25,7 +25,7 @@ func Guard(next http.Handler, names []string) http.Handler {
 		switch {
 		case !isOurs(r.Host, names):
 			http.Error(w, "this broker does not answer to the host name in the request: use its address, or start it with that name allowed (--allow-host)", http.StatusForbidden)
-		case isCrossSite(r):
+		case isCrossSite(r) && !opensFirstPage(r):
 			http.Error(w, "a page on another site may not call this broker: type its address into the browser instead", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
@@ -43,6 +43,14 @@ func isOurs(hostPort string, names []string) bool {
 	}
 	host = strings.TrimSuffix(host, ".")
 	return strings.EqualFold(host, "localhost") || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(host, name) })
+}
+
+// opensFirstPage reports whether r follows a link to the console. That page is
+// the same for everyone, cannot be framed, and changes nothing until its user
+// does, whatever its address says.
+func opensFirstPage(r *http.Request) bool {
+	destination := r.Header.Get("Sec-Fetch-Dest")
+	return r.Method == http.MethodGet && r.URL.Path == "/" && (destination == "document" || destination == "")
 }
 
 // isCrossSite trusts Sec-Fetch-Site, which browsers send to loopback and HTTPS.

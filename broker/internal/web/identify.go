@@ -32,6 +32,11 @@ func Identify(next http.Handler, c *core.Core) http.Handler {
 			logIn(w, r, c)
 			return
 		}
+		if r.Method == http.MethodPost && r.URL.Path == "/logout" {
+			setCookie(w, r, "", -1)
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
 		who, err := caller(w, r, c)
 		if err != nil {
 			turnAway(w, r, c, err)
@@ -105,6 +110,9 @@ func turnAway(w http.ResponseWriter, r *http.Request, c *core.Core, cause error)
 		http.Error(w, cause.Error(), http.StatusServiceUnavailable)
 		return
 	}
-	w.Header().Set("WWW-Authenticate", `Basic realm="Rivulet", charset="UTF-8"`)
+	// The console has a form of its own, which the browser's prompt would cover.
+	if r.Header.Get("Rivulet-Console") == "" {
+		w.Header().Set("WWW-Authenticate", `Basic realm="Rivulet", charset="UTF-8"`)
+	}
 	http.Error(w, cause.Error(), http.StatusUnauthorized)
 }

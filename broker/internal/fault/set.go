@@ -32,11 +32,12 @@ type Wire interface {
 type Set struct {
 	// armed spares requests the lock while no rule can apply.
 	armed atomic.Bool
+	// newest is the id of the last rule that was added. It is stored after armed.
+	newest atomic.Int64
 
 	mu         sync.Mutex
 	wire       Wire
 	rules      []*Rule
-	lastID     int
 	restarting bool
 	changed    chan struct{}
 }
@@ -46,6 +47,9 @@ func (s *Set) Attach(wire Wire) { s.wire = wire }
 
 // Armed reports whether any rule may apply.
 func (s *Set) Armed() bool { return s.armed.Load() }
+
+// Newest returns the id of the last rule that was added, or 0.
+func (s *Set) Newest() int { return int(s.newest.Load()) }
 
 // Add puts a rule into effect until ctx ends, and returns it with its id. An
 // immediate one is the caller's to carry out, and is listed as spent.
@@ -66,8 +70,7 @@ func (s *Set) add(ctx context.Context, r *Rule) (stream.Fault, error) {
 	if len(s.rules) == maxRules {
 		return stream.Fault{}, stream.Errorf(stream.ErrTooLarge, "there are %d faults already, which is the limit", maxRules).WithFix("rivulet", "fault", "clear")
 	}
-	s.lastID++
-	r.ID = s.lastID
+	r.ID = s.Newest() + 1
 	if r.Immediate() {
 		r.Times, r.Hits = 1, 1
 	}
@@ -77,6 +80,7 @@ func (s *Set) add(ctx context.Context, r *Rule) (stream.Fault, error) {
 	}
 	s.rules = append(s.rules, r)
 	s.rearm()
+	s.newest.Store(int64(r.ID))
 	return r.Fault, nil
 }
 
@@ -203,14 +207,18 @@ type Plan struct {
 	Rebalance []string
 	// Cut, if it is set, is the rule that takes the connection away.
 	Cut *Rule
+	// Newest is the id of the last rule that was tried.
+	Newest int
 }
 
-// Fire returns the plan for a request, and sets the Err of the parts that are to be refused.
-func (s *Set) Fire(key kmsg.Key, client string, parts []Part) (plan Plan) {
+// Fire tries the rules whose ids are above after. It returns the plan for a
+// request, and sets the Err of the parts that are to be refused.
+func (s *Set) Fire(after int, key kmsg.Key, client string, parts []Part) Plan {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	plan := Plan{Newest: s.Newest()}
 	for _, r := range s.rules {
-		if r.Outage || r.ReplicasDown > 0 || !r.hears(key, client) {
+		if r.ID <= after || r.Outage || r.ReplicasDown > 0 || !r.hears(key, client) {
 			continue
 		}
 		claims := r.code != nil || r.Disconnect || r.BlackHole || r.DropReply

@@ -32,7 +32,7 @@ func play(set *fault.Set, requests int) string {
 	var outcomes strings.Builder
 	for range requests {
 		parts := fault.Parts(&kmsg.HeartbeatRequest{Group: "g"}, nil)
-		plan := set.Fire(kmsg.Heartbeat, "app", parts)
+		plan := set.Fire(0, kmsg.Heartbeat, "app", parts)
 		outcomes.WriteString(strings.Repeat("d", len(plan.Delays)))
 		if parts[0].Err != nil {
 			outcomes.WriteString("e")
@@ -58,7 +58,7 @@ func TestRulesPlayInOrderAndDelaysAddUp(t *testing.T) {
 
 func TestARuleSparesOtherCallersAndTheHandshake(t *testing.T) {
 	set := setOf(t, stream.Fault{Client: "other", Disconnect: true}, stream.Fault{Group: "other", Disconnect: true}, stream.Fault{Topic: "t", Disconnect: true})
-	handshake := set.Fire(kmsg.ApiVersions, "other", fault.Parts(kmsg.NewPtrApiVersionsRequest(), nil))
+	handshake := set.Fire(0, kmsg.ApiVersions, "other", fault.Parts(kmsg.NewPtrApiVersionsRequest(), nil))
 	if got := play(set, 1); got != "." || handshake.Cut != nil {
 		t.Fatalf("played %q, and %+v for the handshake", got, handshake)
 	}

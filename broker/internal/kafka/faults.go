@@ -3,15 +3,12 @@ package kafka
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/fault"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -21,21 +18,38 @@ func (s *Server) Serves(key kmsg.Key) bool { return s.apis[key] != nil }
 
 // dispatch handles a decoded call, as far as the faults allow. An error ends the
 // connection, once the calls before this one have been answered.
-func (c *call) dispatch() error {
+func (c *call) dispatch() (err error) {
 	faults := c.server.core.Faults()
+	tried := faults.Newest()
 	if !faults.Armed() && len(c.gaps) == 0 {
 		c.api.handle(c)
-		return nil
-	}
-	// An outage must also stop the requests that had already been read.
-	if err := c.life.Err(); err != nil {
+	} else if tried, err = c.misbehave(0); err != nil {
 		return err
 	}
+	// A fetch that was waiting when a rule came must not slip messages past it.
+	// One that has a finish has been refused already.
+	if fetch, isFetch := c.request.(*kmsg.FetchRequest); isFetch && faults.Newest() > tried && c.finish == nil {
+		if c.ctx.disarm(); c.release != nil {
+			c.release()
+		}
+		fetch.MaxWaitMillis = 0
+		c.response, c.responseSize, c.release = fetch.ResponseKind(), 0, nil
+		_, err = c.misbehave(tried)
+	}
+	return err
+}
+
+// misbehave handles the call under the rules whose ids are above after, and returns the last id.
+func (c *call) misbehave(after int) (tried int, _ error) {
+	// An outage must also stop the requests that had already been read.
+	if err := c.life.Err(); err != nil {
+		return 0, err
+	}
 	parts := c.parts()
-	plan := faults.Fire(c.api.key, c.session.ClientID, parts)
+	plan := c.server.core.Faults().Fire(after, c.api.key, c.session.ClientID, parts)
 	for _, rule := range plan.Delays {
 		if err := c.delay(rule); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	for _, id := range plan.Rebalance {
@@ -44,14 +58,14 @@ func (c *call) dispatch() error {
 	switch cut := plan.Cut; {
 	case cut == nil:
 		c.handleExcept(parts)
-		return nil
+		return plan.Newest, nil
 	case cut.DropReply:
 		c.handleExcept(parts)
 		c.withhold()
 	case cut.BlackHole:
 		c.swallow(cut)
 	}
-	return errHungUp
+	return 0, errHungUp
 }
 
 func (c *call) parts() []fault.Part {
@@ -135,44 +149,4 @@ func (c *call) handleExcept(parts []fault.Part) {
 			addRefusals(c.response)
 		}
 	})
-}
-
-// gaps holds, for each idempotent producer and partition, the first batch that a
-// fault has refused and that has not come again.
-type gaps map[writer]batch.Producer
-
-type writer struct {
-	id        int64
-	topic     stream.Topic
-	partition int32
-}
-
-// keepSequence refuses the batches that were sent behind a refused one. A
-// partition does that itself, unless it has yet to hear from their producer.
-func (c *call) keepSequence(req *kmsg.ProduceRequest, parts []fault.Part) {
-	next := 0
-	for _, t := range req.Topics {
-		for i, p := range t.Partitions {
-			if b := batch.Batch(p.Records); req.Version >= 3 && len(b) >= batch.HeaderSize && b.ProducerID() >= 0 {
-				c.checkGap(b, &parts[next+i])
-			}
-		}
-		next += max(len(t.Partitions), 1)
-	}
-}
-
-func (c *call) checkGap(b batch.Batch, part *fault.Part) {
-	who := writer{b.ProducerID(), part.Topic, part.Partition}
-	missing, open := c.gaps[who]
-	switch behind := open && missing.Epoch == b.ProducerEpoch() && missing.BaseSequence < b.BaseSequence(); {
-	case behind && part.Err == nil:
-		part.Err = fmt.Errorf("%w: producer %d sent sequence number %d where %d was next", kerr.OutOfOrderSequenceNumber, who.id, b.BaseSequence(), missing.BaseSequence)
-	case part.Err == nil:
-		delete(c.gaps, who)
-	case !behind:
-		if c.gaps == nil {
-			c.gaps = gaps{}
-		}
-		c.gaps[who] = batch.Producer{Epoch: b.ProducerEpoch(), BaseSequence: b.BaseSequence()}
-	}
 }

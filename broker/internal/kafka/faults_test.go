@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -87,6 +88,21 @@ func TestAFetchGetsItsErrorBesideThePartitionsThatWork(t *testing.T) {
 	r.equal("topics", len(topics), 1)
 	r.equal("partition 0", r.valuesIn(topics[0].Partitions[0].RecordBatches), "a")
 	r.hasCode("partition 1", topics[0].Partitions[1].ErrorCode, kerr.KafkaStorageError)
+}
+
+func TestARuleCatchesAFetchThatWasAlreadyWaiting(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	earlier := r.broker.AddFault(brokertest.Fault{Request: "fetch", Delay: time.Nanosecond})
+	request := fetchRequest("orders", 0, 1<<20)
+	request.MinBytes, request.MaxWaitMillis = 1, 60_000
+	s := r.dial()
+	s.write(frameOf(12, request))
+	earlier.AwaitHits(1)
+	r.broker.AddFault(brokertest.Fault{Request: "fetch", Error: "NOT_LEADER_OR_FOLLOWER"})
+	r.must(r.publish("orders", 0, "a"))
+	r.hasCode("the fetch", firstPartition(s.read(request)).ErrorCode, kerr.NotLeaderForPartition)
+	r.equal("the earlier rule's hits", earlier.Hits(), 1)
 }
 
 func TestNothingOvertakesAFaultInAPipeline(t *testing.T) {

@@ -51,8 +51,7 @@ func (s *Session) Measure() (m Measures, err error) {
 			}
 			for cursor := range target.Cursors(stream.Filter{}) {
 				if t, err := target.Topic(cursor.Topic.Name); err == nil {
-					e := t.Extent(cursor.Partition)
-					m.Lags = append(m.Lags, LagMeasure{cursor.Group, cursor.Topic, max(e.High-max(cursor.Offset, e.Start), 0)})
+					m.Lags = append(m.Lags, LagMeasure{cursor.Group, cursor.Topic, unread(t.Extent(cursor.Partition), cursor.Offset)})
 				}
 			}
 		}

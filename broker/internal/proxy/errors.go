@@ -76,9 +76,10 @@ func classify(err error) failure {
 		case stream.ErrUnavailable:
 			return retriable
 		case stream.ErrInvalid:
-			if refusal.Field == stream.FieldPath {
+			switch refusal.Field {
+			case stream.FieldPath:
 				return noStream
-			} else if refusal.Field == stream.FieldTopic {
+			case stream.FieldTopic:
 				return noTopic
 			}
 		}

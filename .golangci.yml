@@ -62,6 +62,7 @@ linters:
             - "**/broker/internal/declarations/**"
             - "**/broker/internal/kafka/**"
             - "**/broker/internal/messages/**"
+            - "**/broker/internal/metrics/**"
             - "**/broker/internal/proxy/**"
             - "**/broker/internal/rest/**"
             - "!$test"

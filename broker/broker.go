@@ -18,9 +18,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"sync"
+	"syscall"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
@@ -91,7 +93,8 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 	})
 	if err != nil {
 		sockets.close()
-		if _, refused := errors.AsType[*stream.Error](err); !refused && config.Dir != "" {
+		_, refused := errors.AsType[*stream.Error](err)
+		if !refused && config.Dir != "" && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, fs.ErrPermission) {
 			err = fmt.Errorf("%w; to see what can be saved, run: %s", err, stream.CommandLine("rivulet", "check", "--data", config.Dir))
 		}
 		return nil, err

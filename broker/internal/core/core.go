@@ -66,6 +66,7 @@ type Core struct {
 
 	// maintenance is held by whatever rewrites, links or replaces the store's files.
 	maintenance sync.Mutex
+	forkBase    forkBase
 
 	// ctx ends at Close, which then waits for the workers.
 	ctx     context.Context

@@ -115,7 +115,7 @@ func cutPower(seed uint64, noFsync, mayForget bool) error {
 	if err := w.open(disk, noFsync); err != nil {
 		return err
 	}
-	return errors.Join(w.settle(possible), w.core.Close())
+	return errors.Join(w.settle(possible), w.initProducer(), w.model.replicaDiffers(w.core, w.session), w.core.Close())
 }
 
 // runUntil checks the broker against the possible states, and runs operations
@@ -135,7 +135,7 @@ func (w *workload) runUntil(cut *trap, possible *[]model, mayForget bool) error 
 			*possible = (*possible)[1:]
 		}
 	}
-	return w.model.differs(w.session)
+	return errors.Join(w.model.differs(w.session), w.model.replicaDiffers(w.core, w.session))
 }
 
 func TestPowerCutsLoseNothingThatWasAcknowledged(t *testing.T) {
@@ -155,6 +155,23 @@ func TestThePowerCutTestCatchesAMissingFsync(t *testing.T) {
 		}
 	}
 	t.Fatal("a broker that never syncs passed for durable")
+}
+
+func TestADiskThatFillsDuringAStartGivesAnErrorAndLosesNothing(t *testing.T) {
+	eachSeed(t, func(seed uint64) error {
+		disk := vfs.NewMem()
+		w, err := newWorkload(seed, disk)
+		for operation := 1; operation <= 30 && err == nil; operation++ {
+			full := &trap{remaining: operation, spring: func(bool) error { return syscall.ENOSPC }}
+			if w.open(full.around(disk), false) == nil {
+				_ = w.core.Close()
+			}
+			if err = w.open(disk, false); err == nil {
+				err = errors.Join(w.model.differs(w.session), w.step(), w.core.Close())
+			}
+		}
+		return err
+	})
 }
 
 func TestAFullDiskRefusesWritesAndKeepsReadsWorking(t *testing.T) {

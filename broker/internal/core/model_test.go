@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
 const (
-	modelStream     = "/s"
-	modelPartitions = 2
+	modelStream      = "/s"
+	modelReplica     = "/replica"
+	modelTransaction = "writer"
+	modelPartitions  = 2
+	// The clock advances in steps of three days, so the default week has passed after three.
+	clockStep, stepsToExpire = 3 * 24 * time.Hour, 3
 )
 
 // model is what a broker should hold, kept the simplest way.
@@ -22,6 +27,7 @@ type model struct {
 	// The open transaction's partitions and cursors.
 	writing map[partitionKey]bool
 	moving  map[cursorKey]int64
+	now     *time.Time
 }
 
 type partitionKey struct {
@@ -41,7 +47,9 @@ type modelTopic struct {
 
 type modelPartition struct {
 	start, end int64
-	messages   []message
+	// endsAgo[i] is where the partition ended i+1 steps of the clock ago.
+	endsAgo  [stepsToExpire]int64
+	messages []message
 }
 
 type message struct {
@@ -59,11 +67,11 @@ const (
 )
 
 func newModel() model {
-	return model{map[string]modelTopic{}, map[cursorKey]int64{}, map[partitionKey]bool{}, map[cursorKey]int64{}}
+	return model{map[string]modelTopic{}, map[cursorKey]int64{}, map[partitionKey]bool{}, map[cursorKey]int64{}, new(time.Now())}
 }
 
 func (m model) clone() model {
-	return model{maps.Clone(m.topics), maps.Clone(m.cursors), maps.Clone(m.writing), maps.Clone(m.moving)}
+	return model{maps.Clone(m.topics), maps.Clone(m.cursors), maps.Clone(m.writing), maps.Clone(m.moving), new(*m.now)}
 }
 
 // change edits a copy of a partition, so that clones keep theirs.
@@ -72,6 +80,29 @@ func (m model) change(at partitionKey, edit func(*modelPartition)) {
 	t.partitions[at.index].messages = slices.Clone(t.partitions[at.index].messages)
 	edit(&t.partitions[at.index])
 	m.topics[at.topic] = t
+}
+
+func (m model) advanceClock() {
+	for name := range m.topics {
+		for index := range int32(modelPartitions) {
+			m.change(partitionKey{name, index}, func(p *modelPartition) {
+				copy(p.endsAgo[1:], p.endsAgo[:])
+				p.endsAgo[0] = p.end
+			})
+		}
+	}
+	*m.now = m.now.Add(clockStep)
+}
+
+// firstLive is the offset below which all has been deleted or has expired.
+func (p modelPartition) firstLive() int64 { return max(p.start, p.endsAgo[stepsToExpire-1]) }
+
+// stable is the offset of the first message in an open transaction, or the end.
+func (p modelPartition) stable() int64 {
+	if i := slices.IndexFunc(p.messages, func(m message) bool { return m.state == undecided }); i >= 0 {
+		return p.messages[i].offset
+	}
+	return p.end
 }
 
 func (m model) deleteTopic(name string) {
@@ -106,6 +137,9 @@ func (m model) endTransaction(result outcome) {
 // differs returns the first way in which a broker does not hold what m does.
 func (m model) differs(s *core.Session) error {
 	ctx := context.Background()
+	if clock, err := s.Clock(); err != nil || clock.Now.Sub(*m.now).Round(clockStep) != 0 {
+		return fmt.Errorf("the clock says %v, want about %v: %w", clock.Now, m.now, err)
+	}
 	infos, err := s.Topics(ctx, modelStream)
 	if err != nil {
 		return err
@@ -117,7 +151,14 @@ func (m model) differs(s *core.Session) error {
 	if want := slices.Sorted(maps.Keys(m.topics)); !slices.Equal(names, want) {
 		return fmt.Errorf("the topics are %v, want %v", names, want)
 	}
+	// Before the producer's first life there is no such transaction, and so no partitions.
+	if _, open, _ := s.DescribeTransaction(modelTransaction); len(open) != len(m.writing) {
+		return fmt.Errorf("the open transaction has the partitions %v, want %v", open, m.writing)
+	}
 	for name, t := range m.topics {
+		if described, err := s.DescribeTopic(modelStream + ":" + name); err != nil || len(described.Config) > 0 != t.compacted {
+			return fmt.Errorf("%s has the settings %v: %w", name, described.Config, err)
+		}
 		for index, p := range t.partitions {
 			if err := p.differs(s, core.PartitionRef{Topic: modelStream + ":" + name, Partition: int32(index)}, t.compacted); err != nil {
 				return fmt.Errorf("%s[%d]: %w", name, index, err)
@@ -140,15 +181,13 @@ func (p modelPartition) differs(s *core.Session, ref core.PartitionRef, compacte
 	if err != nil {
 		return err
 	}
-	stable := p.end
-	if i := slices.IndexFunc(p.messages, func(m message) bool { return m.state == undecided }); i >= 0 {
-		stable = max(p.messages[i].offset, p.start)
-	}
-	if extent.Start != p.start || extent.Stable != stable || extent.High != p.end {
-		return fmt.Errorf("start, stable and end are %d, %d and %d, want %d, %d and %d", extent.Start, extent.Stable, extent.High, p.start, stable, p.end)
+	// The start need not pass expired offsets that compaction had emptied.
+	stable := max(p.stable(), extent.Start)
+	if extent.Start < p.start || extent.Start > p.firstLive() || extent.Stable != stable || extent.High != p.end {
+		return fmt.Errorf("start, stable and end are %d, %d and %d, want %d, %d and %d", extent.Start, extent.Stable, extent.High, p.firstLive(), stable, p.end)
 	}
 	for i, want := range p.messages {
-		if want.offset < p.start {
+		if want.offset < p.firstLive() {
 			continue
 		}
 		superseded := slices.ContainsFunc(p.messages[i+1:], func(later message) bool {
@@ -166,6 +205,47 @@ func (p modelPartition) differs(s *core.Session, ref core.PartitionRef, compacte
 	}
 	if len(found) > 0 {
 		return fmt.Errorf("offset %d holds a message that it should not", found[0].offset)
+	}
+	return nil
+}
+
+// replicaDiffers waits for the replica to catch up, and checks that it holds
+// each committed message at its offset, and no other.
+func (m model) replicaDiffers(c *core.Core, s *core.Session) error {
+	if len(m.writing) > 0 {
+		return nil // What lies behind an open transaction is not copied yet.
+	}
+	for upToDate := false; !upToDate; {
+		changed := c.Changed()
+		replicas, err := s.Replicas(context.Background(), modelStream)
+		if err != nil {
+			return err
+		}
+		if upToDate = replicas[0].UpToDate; !upToDate {
+			select {
+			case <-changed:
+			case <-time.After(time.Minute):
+				return fmt.Errorf("the replica does not catch up: %+v", replicas[0])
+			}
+		}
+	}
+	for name, t := range m.topics {
+		for index, p := range t.partitions {
+			found, _, err := readAll(s, core.PartitionRef{Topic: modelReplica + ":" + name, Partition: int32(index)})
+			if err != nil {
+				return fmt.Errorf("the replica of %s[%d]: %w", name, index, err)
+			}
+			for _, copied := range found {
+				if !slices.Contains(p.messages, copied) {
+					return fmt.Errorf("the replica of %s[%d] holds %.40v, which was not committed", name, index, copied)
+				}
+			}
+			for _, want := range p.messages {
+				if !t.compacted && want.state == committed && want.offset >= p.firstLive() && want.offset < p.stable() && !slices.Contains(found, want) {
+					return fmt.Errorf("the replica of %s[%d] lacks offset %d", name, index, want.offset)
+				}
+			}
+		}
 	}
 	return nil
 }

@@ -1,15 +1,11 @@
 package core
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/stream"
 )
-
-// forkSnapshot names the snapshot that lasts for one fork. No user can choose the name.
-const forkSnapshot = ""
 
 // maintain runs f while nothing else links or replaces the store's files.
 func (c *Core) maintain(f func() error) error {
@@ -94,16 +90,4 @@ func (c *Core) findSnapshot(name string) (store.Snapshot, error) {
 		return store.Snapshot{}, stream.Errorf(stream.ErrNotFound, "there is no snapshot %.250q", name)
 	}
 	return snapshots[i], nil
-}
-
-// Fork calls start with the broker's directory and a snapshot of its present
-// state, which lasts until start returns.
-func (c *Core) Fork(start func(*store.Directory, *store.Snapshot) error) error {
-	return c.maintain(func() error {
-		snapshot, err := c.save(forkSnapshot)
-		if err != nil {
-			return err
-		}
-		return errors.Join(start(c.dir, &snapshot), c.dir.Delete(snapshot))
-	})
 }

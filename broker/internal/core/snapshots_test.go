@@ -130,6 +130,7 @@ func TestOnlyASnapshotThatHasOutlivedItsTTLTurnsTheClockBack(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		ahead := stream.Millis(time.Until(*saved.now).Milliseconds())
 		for _, step := range []struct{ later, behind time.Duration }{{time.Hour, 0}, {999 * time.Hour, 1000 * time.Hour}} {
 			<-time.After(step.later)
 			if err := w.open(disk, false); err != nil {
@@ -137,7 +138,7 @@ func TestOnlyASnapshotThatHasOutlivedItsTTLTurnsTheClockBack(t *testing.T) {
 			}
 			err := w.session.RestoreSnapshot("saved", true)
 			clock, clockErr := w.session.Clock()
-			if err := errors.Join(err, clockErr, saved.differs(w.session), w.core.Close()); err != nil || clock.AheadMillis != -stream.Millis(step.behind.Milliseconds()) {
+			if err := errors.Join(err, clockErr, saved.differs(w.session), w.core.Close()); err != nil || clock.AheadMillis != ahead-stream.Millis(step.behind.Milliseconds()) {
 				t.Fatalf("the clock is %d ms ahead, want %v behind: %v", clock.AheadMillis, step.behind, err)
 			}
 		}

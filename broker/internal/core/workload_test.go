@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -46,7 +47,10 @@ func (w *workload) open(fs vfs.FS, noFsync bool) error {
 }
 
 func (w *workload) createStream() error {
-	return w.session.CreateStream(context.Background(), modelStream, stream.Options{DefaultPartitions: new(modelPartitions)})
+	return errors.Join(
+		w.session.CreateStream(context.Background(), modelStream, stream.Options{DefaultPartitions: new(modelPartitions)}),
+		w.session.AutoSetupReplica(context.Background(), modelStream, modelReplica, stream.AutoSetupOptions{}),
+	)
 }
 
 // step runs one operation.
@@ -56,8 +60,12 @@ func (w *workload) step() error {
 	switch roll := w.random.IntN(100); {
 	case !exists && roll < 50:
 		return w.createCompacted(at.topic)
-	case !exists || roll < 40:
+	case !exists || roll < 36:
 		return w.publish(at, nil)
+	case roll < 40:
+		w.model.advanceClock()
+		_, err := w.session.AdvanceClock(context.Background(), clockStep)
+		return err
 	case roll < 48:
 		return w.commit(cursorKey{at, "plain"}, nil)
 	case roll < 55:
@@ -144,7 +152,7 @@ func (w *workload) deleteRecords(at partitionKey) error {
 // initProducer aborts whatever the producer's last life left open.
 func (w *workload) initProducer() (err error) {
 	w.model.endTransaction(aborted)
-	w.producer, w.sequences = &txn.Caller{ID: "writer", Producer: txn.Nobody(), Protocol: txn.Version2}, map[partitionKey]int32{}
+	w.producer, w.sequences = &txn.Caller{ID: modelTransaction, Producer: txn.Nobody(), Protocol: txn.Version2}, map[partitionKey]int32{}
 	w.producer.Producer, err = w.session.InitTransactions(*w.producer, 10*time.Minute)
 	return err
 }

@@ -159,6 +159,7 @@ func (d *Directory) Create(from *Snapshot, options Options) (*Store, error) {
 	name := storePrefix + rand.Text()
 	var err error
 	if from != nil {
+		options.copied = true
 		err = errors.Join(
 			cloneDir(d.fs, d.fs.PathJoin(from.dir, journalDir), d.path(name, journalDir), journal.Suffix),
 			cloneDir(d.fs, d.fs.PathJoin(from.dir, indexDir), d.path(name, indexDir), ".sst"),

@@ -1,15 +1,32 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
-
-	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 )
+
+func (s *Store) openPebble() (*pebble.DB, error) {
+	// Pebble makes an empty log file even though its log is off. Finding one makes
+	// it flush before it opens, and on a full disk it would retry that for ever.
+	fs, dir := s.dir.fs, s.dir.path(s.name, indexDir)
+	names, err := fs.List(dir)
+	for _, name := range names {
+		if filepath.Ext(name) == ".log" {
+			err = errors.Join(err, fs.Remove(fs.PathJoin(dir, name)))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	db, err := pebble.Open(dir, s.pebbleOptions())
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", dir, err)
+	}
+	return db, nil
+}
 
 func (s *Store) pebbleOptions() *pebble.Options {
 	options := &pebble.Options{
@@ -29,34 +46,12 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		L0StopWritesThreshold:       1000,
 	}
 	options.Experimental.FileCacheShards = 1
+	if s.copied {
+		// Saving flushes, which often makes a compaction due. Every restore and fork
+		// would repeat that one, and wait for it when it is thrown away.
+		options.L0CompactionThreshold = 12
+	}
 	return options
-}
-
-// indexFS keeps Pebble's files from getting ahead of the journal. A flush
-// freezes its memtable before it creates a file, so a sync at that moment
-// covers every entry that the file will reflect.
-type indexFS struct {
-	vfs.FS
-	store *Store
-}
-
-func (fs indexFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	// Pebble retries a failed flush at once and for ever; hold it until Close.
-	if fs.store.Failed() && filepath.Ext(name) == ".sst" && fs.PathDir(name) == fs.store.dir.path(fs.store.name, indexDir) {
-		<-fs.store.closing
-		return nil, fs.store.Err()
-	}
-	if err := fs.store.journal.Sync(); err != nil {
-		return nil, err
-	}
-	// Pebble points a marker at a new manifest before it syncs the directory, and a
-	// power cut could keep the marker's name and lose the manifest's.
-	if strings.HasPrefix(fs.PathBase(name), "marker.manifest.") {
-		if err := journal.SyncDir(fs.FS, fs.PathDir(name)); err != nil {
-			return nil, err
-		}
-	}
-	return fs.FS.Create(name, category)
 }
 
 // pebbleLogger replaces a default that prints, and that ends the process.
@@ -86,10 +81,9 @@ func (s *Store) flush() error {
 	select {
 	case <-flushed:
 		s.commits.flushedAt = end
-		return nil
 	case <-s.failed:
-		return s.Err()
 	}
+	return s.Err()
 }
 
 func (s *Store) startFlush() (<-chan struct{}, error) {

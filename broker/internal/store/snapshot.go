@@ -97,7 +97,7 @@ func (s *Store) Save(name string) (Snapshot, error) {
 	if err == nil {
 		s.exclusively(func() {
 			if err = s.seal(); err == nil {
-				err = errors.Join(s.db.Checkpoint(fs.PathJoin(snapshot.dir, indexDir)), s.journal.LinkInto(segments))
+				err = errors.Join(s.db.Checkpoint(fs.PathJoin(snapshot.dir, indexDir)), s.Err(), s.journal.LinkInto(segments))
 			}
 		})
 	}

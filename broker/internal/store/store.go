@@ -14,9 +14,9 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -40,6 +40,9 @@ type Options struct {
 	Logger      *slog.Logger
 	// Committed is called under the lock each time that a change has become durable.
 	Committed func()
+
+	// copied is set for a store that starts as a copy of a snapshot.
+	copied bool
 }
 
 // Store is one journal and its index.
@@ -89,10 +92,10 @@ func open(d *Directory, name string, options Options) (*Store, error) {
 	if s.journal, err = journal.Open(files); err != nil {
 		return nil, err
 	}
-	if s.db, err = pebble.Open(d.path(name, indexDir), s.pebbleOptions()); err != nil {
-		return nil, fmt.Errorf("opening %s: %w", d.path(name, indexDir), err)
+	if s.db, err = s.openPebble(); err != nil {
+		return nil, err
 	}
-	if err := s.replay(); err != nil {
+	if err := cmp.Or(s.replay(), s.Err()); err != nil {
 		return nil, errors.Join(err, s.close(false))
 	}
 	return s, nil

@@ -89,6 +89,7 @@ func cutPower(seed uint64, noFsync, mayForget bool) error {
 	if err != nil {
 		return err
 	}
+	w.saved = map[string]model{}
 	possible := []model{w.model.clone()}
 	for round := range 4 {
 		var afterCut *vfs.MemFS

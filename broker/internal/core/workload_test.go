@@ -32,6 +32,8 @@ type workload struct {
 	producer  *txn.Caller
 	sequences map[partitionKey]int32
 	serial    int
+	// saved holds what each snapshot should. Unless it is nil, snapshots are among the operations.
+	saved map[string]model
 }
 
 func (w *workload) open(fs vfs.FS, noFsync bool) error {
@@ -76,6 +78,8 @@ func (w *workload) step() error {
 		return w.session.DeleteTopic(context.Background(), modelStream, at.topic)
 	case roll < 64:
 		return w.session.PurgeStream(context.Background(), modelStream)
+	case roll < 68 && w.saved != nil:
+		return w.saveOrRestore(roll%2 == 0)
 	case w.producer == nil:
 		return w.initProducer()
 	case roll < 85:
@@ -86,6 +90,25 @@ func (w *workload) step() error {
 		return w.endTransaction(roll%2 == 0)
 	}
 	return nil
+}
+
+func (w *workload) saveOrRestore(save bool) error {
+	snapshots, err := w.session.Snapshots()
+	switch {
+	case err != nil:
+		return err
+	case len(snapshots) > 2:
+		return w.session.DeleteSnapshot(snapshots[0].Name)
+	case save && len(w.model.writing)+len(w.model.moving) == 0:
+		name := fmt.Sprint("s", len(w.saved))
+		w.saved[name] = w.model.clone()
+		_, err = w.session.SaveSnapshot(name)
+	case !save && len(snapshots) > 0:
+		name := snapshots[w.random.IntN(len(snapshots))].Name
+		w.model, w.producer = w.saved[name].clone(), nil
+		err = w.session.RestoreSnapshot(name, true)
+	}
+	return err
 }
 
 func (w *workload) createCompacted(name string) error {

@@ -37,5 +37,3 @@ export function timestamp(time) {
 }
 
 export const dateTime = (time) => timestamp(time).slice(0, -4);
-
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -9,10 +9,13 @@ import { fate, openMessage, stamp } from "./message.js";
 import { brief } from "./payload.js";
 import { empty, failure, loading } from "./states.js";
 import { pageSize } from "./table.js";
-import { badge, button, snippet } from "./widgets.js";
+import { button, snippet } from "./widgets.js";
 
 const mostLiveRows = 500;
-const columns = [["Timestamp", "extra.stamp"], ["Partition", "number.partition"], ["Offset", "number.offset"], ["Key", "key"], ["Value", "text"], ["Size", "number.extra.size"]];
+const columns = [
+  ["Timestamp", "extra.stamp"], ["Partition", "number.partition"], ["Offset", "number.offset"],
+  ["Key", "key"], ["Value", "text"], ["Headers", "number.extra.headers"], ["Size", "number.extra.size"],
+];
 const defaults = { from: "newest", offset: "", time: "", partition: "", search: "", by: "text" };
 
 function toolbar(query, onChange) {
@@ -53,13 +56,14 @@ function row(topic, m, query) {
     h("td.number", m.Partition),
     h("td.number", h("button", { "aria-label": `Open partition ${m.Partition}, offset ${m.Offset}` }, m.Offset)),
     h("td.mono.clip", brief(m.Key, search)),
-    h("td.mono.clip", fate(m), m.HeaderCount > 0 && badge(plural(m.HeaderCount, "header")), m.Value && brief(m.Value, query.by === "text" ? search : "")),
+    h("td.mono.clip", fate(m), m.Value && brief(m.Value, query.by === "text" ? search : "")),
+    h("td.number.extra.muted", m.HeaderCount || ""),
     h("td.number.extra.muted", size(m.Value?.Size ?? 0)),
   );
 }
 
 /** Runs one query. The broker answers in short steps, and this asks until it has a page. */
-function results(topic, query, signal, isLive) {
+function results(topic, query, signal, { isLive, startOver }) {
   const newest = query.from === "newest";
   const scan = (more) =>
     post("console/scan", { Topic: topic, Partition: query.partition ? Number(query.partition) : null, NewestFirst: newest, Search: query.search, By: query.by, Limit: pageSize, ...more });
@@ -67,7 +71,9 @@ function results(topic, query, signal, isLive) {
   const grid = h("table.messages", { hidden: true }, h("thead", h("tr", columns.map(([title, kind]) => h(`th.${kind}`, { scope: "col" }, title)))), rows);
   const status = h("div", loading());
   let next = { offset: { Offset: Number(query.offset) }, time: { Time: Number(query.time) } }[query.from] ?? {};
-  let [examined, remaining, ends, busy, trimmed] = [0, 0, null, false, false];
+  let examined = 0;
+  let remaining = 0;
+  let ends, busy, stopped, trimmed;
 
   function report() {
     const found = rows.querySelectorAll(".message").length;
@@ -82,14 +88,14 @@ function results(topic, query, signal, isLive) {
       "footer.pager",
       h("span.muted", { role: "status" }, trimmed ? `The newest ${plural(found, "message")}` : [plural(found, "message"), searched]),
       busy && h("progress", { max: examined + remaining, value: examined }),
-      busy ? button("Stop", () => (busy = false)) : next && button(query.search ? "Search further" : "Load more", more),
+      busy ? button("Stop", () => (stopped = true)) : next && button(query.search ? "Search further" : "Load more", more),
     ));
   }
 
   async function more() {
-    busy = true;
+    [busy, stopped] = [true, false];
     try {
-      for (let wanted = pageSize; busy && wanted > 0 && next && !signal.aborted; ) {
+      for (let wanted = pageSize; !stopped && wanted > 0 && next && !signal.aborted; ) {
         if (ends) report();
         const step = await scan({ ...next, Limit: wanted });
         if (trimmed) break;
@@ -102,16 +108,18 @@ function results(topic, query, signal, isLive) {
       report();
     } catch (problem) {
       busy = false;
-      patch(status, failure(problem), h("footer.pager", h("span"), button("Try again", more)));
+      patch(status, failure(problem, button("Try again", more)));
     }
   }
 
   function arrived(step) {
     if (!step) return;
+    // After a restore, or the topic's deletion and creation, the rows are of another history.
+    if (ends.some((end, partition) => end > (step.Ends[partition] ?? 0))) return startOver();
     ends = step.Ends;
     if (step.Examined === 0) return;
     examined += step.Examined;
-    const gap = step.Rest && h("tr.gap", h("td", { colspan: 6 }, `${plural(step.Remaining, "message")} came too fast to show`));
+    const gap = step.Rest && h("tr.gap", h("td", { colspan: columns.length }, `${plural(step.Remaining, "message")} came too fast to show`));
     if (gap && (step.Messages.length || !rows.firstChild?.matches(".gap"))) rows.prepend(gap);
     rows.prepend(...step.Messages.map((m) => row(topic, m, query)));
     while (rows.children.length > mostLiveRows) {
@@ -140,7 +148,7 @@ export function browser(topic, signal) {
     running = new AbortController();
     remember(Object.fromEntries(Object.keys(defaults).map((name) => [name, query[name] === defaults[name] ? "" : query[name]])));
     live.hidden = query.from !== "newest";
-    fill(body, results(topic, query, AbortSignal.any([signal, running.signal]), () => live.ariaPressed === "true"));
+    fill(body, results(topic, query, AbortSignal.any([signal, running.signal]), { isLive: () => live.ariaPressed === "true", startOver: () => run(query) }));
   }
   const query = { ...defaults, ...parameters };
   run(query);

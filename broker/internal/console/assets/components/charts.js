@@ -45,7 +45,7 @@ function timeChart(title, samples, unit) {
     if (!i || time - samples[i - 1].time > longestStep) runs.push([]);
     runs.at(-1).push([100 - ((end.time - time) / span) * 100, 100 - (value / top) * 100].map((n) => n.toFixed(2)));
   });
-  const reading = `${count(Math.round(end.value * 10) / 10)} ${unit}`;
+  const reading = samples.length ? `${count(Math.round(end.value * 10) / 10)} ${unit}` : "Measuring…";
   const marks = [
     h(
       "svg",
@@ -53,7 +53,7 @@ function timeChart(title, samples, unit) {
       h("path.area", { d: runs.map((run) => `M${run[0][0]},100L${run.join("L")}V100z`).join("") }),
       h("path.line", { d: runs.map((run) => `M${run.join("L")}`).join("") }),
     ),
-    h("span.dot", { style: { bottom: `${(end.value / top) * 100}%` } }),
+    samples.length > 0 && h("span.dot", { style: { bottom: `${(end.value / top) * 100}%` } }),
   ];
   return card(title, h("strong.reading", reading), plot(`${title}: ${reading}`, top, marks, [`${period(span)} ago`, "now"]));
 }

@@ -9,10 +9,10 @@ export function empty(symbol, title, advice, ...more) {
 }
 
 /** Stands in for what could not be loaded. */
-export function failure({ kind = "", message, fix }) {
+export function failure({ kind = "", message, fix }, remedy) {
   const [symbol, title] =
     kind === "permission denied" ? ["lock", "You may not see this"] : kind.endsWith("not found") ? ["search", "Not found"] : ["warning", "This could not be loaded"];
-  return h("div", { role: "alert" }, empty(symbol, title, message, fix && snippet(fix)));
+  return h("div", { role: "alert" }, empty(symbol, title, message, fix && snippet(fix), remedy));
 }
 
 /** Says why something that the user asked for was refused. */

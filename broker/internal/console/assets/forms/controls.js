@@ -98,7 +98,7 @@ export function saveSnapshot() {
 export function restoreSnapshot(name) {
   openCall({
     title: `Restore ${name}?`, submit: "Restore", done: "Snapshot restored", danger: true,
-    intro: "Every stream, message and cursor goes back to what it was. All that came later is lost.",
+    intro: "Streams, messages, cursors and the clock go back to what they were, and every fault ends. All that came later is lost.",
     line: () => rivulet("snapshot", "restore", name, "--yes"),
     call: () => post(`${snapshotRoute(name)}/restore`, { yes: true }),
   });

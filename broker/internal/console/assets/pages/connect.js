@@ -27,11 +27,12 @@ function javaSettings() {
 }
 
 function examples() {
-  const { login, kafka } = session.status;
+  const { login, kafka, ca_file } = session.status;
+  const authority = location.protocol === "https:" && ca_file;
   const user = session.pulse.User;
   const text = JSON.stringify;
   const shell = [
-    commandLine("export", `RIVULET_URL=${location.origin}`, login && [`RIVULET_USER=${user}`, "RIVULET_PASSWORD=PASSWORD"]),
+    commandLine("export", `RIVULET_URL=${location.origin}`, authority && `RIVULET_CA_FILE=${authority}`, login && [`RIVULET_USER=${user}`, "RIVULET_PASSWORD=PASSWORD"]),
     "maprcli stream create -path /apps/shop -defaultpartitions 3",
     "echo hello | rivulet produce /apps/shop:orders",
     "rivulet consume /apps/shop:orders --from-beginning --until-end",
@@ -56,7 +57,7 @@ function examples() {
   ];
   const [[, servers] = [], ...settings] = kafkaSettings();
   const kcat = (mode) => commandLine("kcat", "-b", servers, settings.map((entry) => ["-X", entry.join("=")]), "-t", "orders", mode);
-  const curl = (path) => commandLine("curl", login && ["-u", user], `${location.origin}/rest/stream/${path}`);
+  const curl = (path) => commandLine("curl", authority && ["--cacert", authority], login && ["-u", user], `${location.origin}/rest/stream/${path}`);
   return [
     ["Shell", shell],
     kafka && ["Go", go],
@@ -78,7 +79,7 @@ export function howToConnect() {
       card("Addresses", null, facts(addresses.filter(([, address]) => address).map(([label, address]) => [label, snippet(reachable(address))]))),
       card("Topic names", null, facts([
         [h("code", "/apps/shop:orders"), ["A full name. ", muted("The topic orders, in the stream /apps/shop.")]],
-        [h("code", "orders"), ["A plain name, for clients that refuse / and :. ", muted("It lives in /default, unless a topic map says otherwise.")]],
+        [h("code", "orders"), ["A plain name. ", muted("It is in /default, unless a topic map says otherwise. Some clients take no other kind.")]],
       ])),
     ),
   ];

@@ -35,7 +35,7 @@ function partitions(t, Skip, onSkip) {
   const Rows = t.ByPartition.slice(Skip, Skip + pageSize).map((p, i) => ({ ...p, index: Skip + i }));
   const columns = [
     { title: "Partition", cell: (p) => name(`Partition ${p.index}`, toTopic(fullName(t), { partition: p.index })) },
-    { title: "First offset", kind: "number", cell: (p) => p.Published - p.Messages },
+    { title: "First offset", kind: "number.extra", cell: (p) => p.Published - p.Messages },
     { title: "Next offset", kind: "number", cell: (p) => p.Published },
     ...contentColumns,
   ];
@@ -51,12 +51,13 @@ function groups(t) {
 
 function settings(t) {
   const own = (setting) => Object.hasOwn(t.Config ?? {}, setting);
+  const rank = (setting) => 2 * own(setting) + /^(retention|cleanup|max\.message|message\.timestamp\.type)/.test(setting);
   const columns = [
     { title: "Setting", cell: (setting) => h("code", setting) },
     { title: "Value", cell: (setting) => h("code", t.Effective[setting]) },
-    { title: "Comes from", kind: "number", cell: (setting) => (own(setting) ? badge("this topic", "info") : muted("the stream or the default")) },
+    { title: "Source", kind: "number", cell: (setting) => (own(setting) ? badge("set on this topic", "info") : muted("inherited")) },
   ];
-  return card("As Kafka clients see them", link("The stream's settings", toStream(t.Stream, "settings")), table(columns, Object.keys(t.Effective).sort((a, b) => own(b) - own(a))));
+  return card("As Kafka clients see them", link("The stream's settings", toStream(t.Stream, "settings")), table(columns, Object.keys(t.Effective).sort((a, b) => rank(b) - rank(a))));
 }
 
 export function topicPage({ name, tab }, signal) {

@@ -1,0 +1,154 @@
+package console_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rivulet-streams/rivulet/broker/brokertest"
+	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/stream"
+)
+
+var pictures = flag.String("pictures", "", "a directory for screenshots of every page: light, dark and narrow")
+
+// picture checks that the page has settled into something whole, at two widths.
+func picture(p tab, name string) {
+	p.t.Helper()
+	p.count(".loading", 0)
+	for _, look := range []struct {
+		name, scheme string
+		width        int64
+	}{{"narrow", "light", 390}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
+		p.do(chromedp.EmulateViewport(look.width, 860))
+		if flaw := run(p, chromedp.Evaluate[string](`document.documentElement.scrollWidth > document.documentElement.clientWidth ? "it is wider than the window" :
+			document.body.innerText.match(/.*(undefined|NaN|\[object ).*/)?.[0] ?? ""`)); flaw != "" {
+			p.t.Errorf("%s, %s: %s", name, look.name, flaw)
+		}
+		if *pictures != "" {
+			_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
+				{Name: "prefers-color-scheme", Value: look.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
+			}})
+			check(p.t, err)
+			check(p.t, os.WriteFile(filepath.Join(*pictures, name+"-"+look.name+".png"), run(p, chromedp.CaptureScreenshot()), 0o600))
+		}
+	}
+}
+
+// shop keeps a broker busy, as a small shop would, until the test ends.
+func shop(t *testing.T, b *brokertest.Broker) {
+	b.CreateStream("/apps/shop", stream.Options{DefaultPartitions: new(8), Permissions: stream.Permissions{stream.ConsumePerm: "p"}})
+	b.CreateStream("/apps/audit", stream.Options{AutoCreate: new(false), TTL: new(stream.Seconds(0))})
+	check(t, b.Admin().AutoSetupReplica(t.Context(), "/apps/shop", "/mapr/backup/apps/shop", stream.AutoSetupOptions{}))
+	b.Publish("/apps/shop:payments", numbered("payment %d", 300)...)
+	b.Publish("clicks", numbered("click %d", 1200)...)
+	if _, err := b.Producer().Send(t.Context(), client.Message{Topic: "/apps/audit:logins"}); err == nil {
+		t.Fatal("a publish created a topic where autocreate is off")
+	}
+
+	orders := 0
+	order := func(count int) error {
+		messages := make([]client.Message, count)
+		for i := range messages {
+			orders++
+			key := fmt.Sprintf("customer-%d", orders*7%97)
+			if orders%5 == 0 {
+				key = "wholesale"
+			}
+			item := []string{"teapot", "kettle", "mug", "strainer"}[orders%4]
+			messages[i] = client.Message{
+				Topic: "/apps/shop:orders", Key: []byte(key), Headers: []client.Header{{Key: "source", Value: []byte("web")}},
+				Value: fmt.Appendf(nil, `{"order":%d,"item":%q,"quantity":%d,"paid":true,"tags":["gift"]}`, 1000+orders, item, orders%3+1),
+			}
+		}
+		_, err := b.Producer().SendAll(t.Context(), messages...)
+		return err
+	}
+	check(t, order(900))
+	consumer := b.Consumer(client.Subscription{Topics: []string{"/apps/shop:orders"}, Group: "billing"})
+	bill := func(count int) (err error) {
+		for i := 0; i < count && err == nil; i++ {
+			_, err = consumer.Next(t.Context())
+		}
+		if err != nil {
+			return err
+		}
+		return consumer.Commit(t.Context())
+	}
+	check(t, bill(500))
+
+	stopped := make(chan struct{})
+	t.Cleanup(func() { <-stopped })
+	go func() {
+		defer close(stopped)
+		for round, ticks := 0, time.Tick(250*time.Millisecond); order(3+round/9%4) == nil && bill(4) == nil; round++ {
+			<-ticks
+		}
+	}()
+}
+
+func TestEveryPageIsWhole(t *testing.T) {
+	t.Parallel()
+	b := brokertest.New(t).As("mapr")
+	p := open(t, b.URL())
+	p.see("h1", "Your broker is ready")
+	// Pictures are not to show the name of whoever runs the test.
+	await[bool](p, `(await fetch("/login", { method: "POST", body: new URLSearchParams({ username: "mapr" }) })).ok`)
+	p.see(".account", "mapr")
+	picture(p, "empty-overview")
+	for _, page := range []string{"topics", "groups", "activity"} {
+		p.visit("#/" + page)
+		picture(p, "empty-"+page)
+	}
+
+	shop(t, b)
+	const orders = "#/topic?name=/apps/shop:orders"
+	for _, stop := range []struct{ name, address, button, text string }{
+		{"overview", "#/", "", "Recently written"},
+		{"streams", "#/streams", "", "autocreate off"},
+		{"create-stream", "#/streams", "Create stream", "This will run"},
+		{"stream", "#/stream?path=/apps/shop", "", "payments"},
+		{"stream-settings", "#/stream?path=/apps/shop&tab=settings", "", "Created by"},
+		{"stream-permissions", "#/stream?path=/apps/shop&tab=permissions", "", "Everyone"},
+		{"stream-replication", "#/stream?path=/apps/shop&tab=replication", "", "/mapr/backup/apps/shop"},
+		{"topics", "#/topics", "", "clicks"},
+		{"topic-partitions", orders + "&tab=partitions", "", "Partition 7"},
+		{"topic-groups", orders + "&tab=groups", "", "billing"},
+		{"topic-settings", orders + "&tab=settings", "", "retention.ms"},
+		{"message", orders + "&message=0:3", "", "Headers"},
+		{"publish", orders, "Publish", "rivulet produce"},
+		{"topic", orders, "", "× the mean"},
+		{"groups", "#/groups", "", "billing"},
+		{"group", "#/group?id=billing", "", "Assigned partitions"},
+		{"move", "#/group?id=billing", "Move cursors", "live members"},
+		{"activity", "#/activity", "", "To fix it"},
+		{"controls", "#/controls", "", "No snapshots"},
+		{"add-fault", "#/controls", "Add fault", "rivulet fault add"},
+		{"connect", "#/connect?tab=java", "", "KafkaProducer"},
+		{"jump", "#/connect?tab=java", "Jump to", "billing"},
+		{"no-topic", "#/topic?name=/apps/nothing:here", "", "does not exist"},
+		{"no-page", "#/nowhere", "", "no such page"},
+	} {
+		p.visit(stop.address)
+		if stop.button != "" {
+			p.press(stop.button)
+		}
+		p.see("main, form, .body, .results", stop.text)
+		if *pictures != "" && stop.name == "topic" {
+			// The plot needs time to fill.
+			await[bool](p, `!document.activeElement.blur() && parseFloat(all(".line")[0]?.getAttribute("d").slice(1)) < 12`)
+		}
+		picture(p, stop.name)
+		p.keys(kb.Escape)
+	}
+
+	check(t, b.Close())
+	p.see(".banners", "not answering")
+}

@@ -1,6 +1,8 @@
 package console_test
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -53,6 +55,8 @@ func shop(t *testing.T, b *brokertest.Broker) {
 		t.Fatal("a publish created a topic where autocreate is off")
 	}
 
+	// A round that has begun is finished, so that no client ends with a failure.
+	ctx := context.WithoutCancel(t.Context())
 	orders := 0
 	order := func(count int) error {
 		messages := make([]client.Message, count)
@@ -68,19 +72,19 @@ func shop(t *testing.T, b *brokertest.Broker) {
 				Value: fmt.Appendf(nil, `{"order":%d,"item":%q,"quantity":%d,"paid":true,"tags":["gift"]}`, 1000+orders, item, orders%3+1),
 			}
 		}
-		_, err := b.Producer().SendAll(t.Context(), messages...)
+		_, err := b.Producer().SendAll(ctx, messages...)
 		return err
 	}
 	check(t, order(900))
 	consumer := b.Consumer(client.Subscription{Topics: []string{"/apps/shop:orders"}, Group: "billing"})
 	bill := func(count int) (err error) {
 		for i := 0; i < count && err == nil; i++ {
-			_, err = consumer.Next(t.Context())
+			_, err = consumer.Next(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		return consumer.Commit(t.Context())
+		return consumer.Commit(ctx)
 	}
 	check(t, bill(500))
 
@@ -88,7 +92,11 @@ func shop(t *testing.T, b *brokertest.Broker) {
 	t.Cleanup(func() { <-stopped })
 	go func() {
 		defer close(stopped)
-		for round, ticks := 0, time.Tick(250*time.Millisecond); order(3+round/9%4) == nil && bill(4) == nil; round++ {
+		for round, ticks := 0, time.Tick(250*time.Millisecond); t.Context().Err() == nil; round++ {
+			if err := errors.Join(order(4+round/9%4), bill(4)); err != nil {
+				t.Error(err)
+				return
+			}
 			<-ticks
 		}
 	}()
@@ -148,7 +156,14 @@ func TestEveryPageIsWhole(t *testing.T) {
 		picture(p, stop.name)
 		p.keys(kb.Escape)
 	}
+}
 
+func TestABrokerThatHasGoneLeavesItsPage(t *testing.T) {
+	t.Parallel()
+	b := brokertest.New(t)
+	p := open(t, b.URL()+"/#/streams")
+	p.see("td", "/default")
 	check(t, b.Close())
 	p.see(".banners", "not answering")
+	p.see("td", "/default")
 }

@@ -47,6 +47,8 @@ func TestTopicsAreFilteredSortedAndPaged(t *testing.T) {
 		"limit=9&sort=messages":          "b c a of 3",
 		"limit=9&filter=shop:":           "a b of 2",
 		"limit=9&path=/Shop&filter=shop": "of 0",
+		"limit=2&sort=messages":          "b c of 3",
+		"limit=1":                        "a of 3",
 		"limit=1&skip=1":                 "b of 3",
 		"limit=2&skip=40":                "c of 3",
 		"limit=x&skip=-1&sort=nonsense":  "a of 3",

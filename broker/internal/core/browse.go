@@ -34,6 +34,8 @@ const (
 	ByLastWrite Order = "written"
 )
 
+func (l Listing) limit() int { return min(max(l.Limit, 1), maxPageRows) }
+
 func (l Listing) admits(name string) bool {
 	return l.Filter == "" || strings.Contains(strings.ToLower(name), strings.ToLower(l.Filter))
 }
@@ -58,8 +60,7 @@ type Page[T any] struct {
 
 // PageOf cuts a page from all. If the list has shrunk below it, that is the last page.
 func PageOf[T any](all []T, l Listing) Page[T] {
-	limit := min(max(l.Limit, 1), maxPageRows)
-	skip := max(l.Skip, 0)
+	skip, limit := max(l.Skip, 0), l.limit()
 	if skip >= len(all) {
 		skip = max(len(all)-1, 0) / limit * limit
 	}
@@ -174,12 +175,24 @@ func (s *Session) BrowseTopics(path string, l Listing) (Page[TopicRow], error) {
 }
 
 func pageOfTopics(rows []TopicRow, l Listing) Page[TopicRow] {
-	slices.SortFunc(rows, func(a, b TopicRow) int {
+	compare := func(a, b TopicRow) int {
 		if order := l.Sort.compare(a.Contents, b.Contents); order != 0 {
 			return order
 		}
 		return cmp.Or(strings.Compare(string(a.Stream), string(b.Stream)), strings.Compare(a.Name, b.Name))
-	})
+	}
+	// The first page is the one that is polled, and it needs only its own rows in order.
+	first := rows
+	if l.Skip == 0 {
+		first = rows[:min(len(rows), l.limit())]
+	}
+	slices.SortFunc(first, compare)
+	for _, row := range rows[len(first):] {
+		if compare(row, first[len(first)-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(first, row, compare)
+			first = slices.Insert(first[:len(first)-1], at, row)
+		}
+	}
 	return PageOf(rows, l)
 }
 

@@ -162,8 +162,12 @@ func decodeLZ4(dst, src []byte, limit int) ([]byte, error) {
 func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 	for {
 		if len(dst) == cap(dst) {
-			room := min(max(len(dst), 4<<10), limit+1-len(dst))
-			dst = append(make([]byte, 0, len(dst)+room), dst...)
+			// Long steps leave little for the collector, and the last has room to see the limit passed.
+			size := max(4*len(dst), 4<<10)
+			if size >= limit {
+				size = limit + 1
+			}
+			dst = append(make([]byte, 0, size), dst...)
 		}
 		n, err := r.Read(dst[len(dst):cap(dst)])
 		dst = dst[:len(dst)+n]

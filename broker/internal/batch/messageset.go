@@ -9,6 +9,8 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // Before batches, Kafka had message sets: messages laid end to end, each with
@@ -192,6 +194,12 @@ func ToMessageSet(batches []byte, format Format, from int64, limit int) ([]byte,
 			}
 			if r.Offset < from {
 				continue
+			}
+			if size := len(r.Key) + len(r.Value); size > stream.MaxBatchBytes {
+				if len(set) > 0 {
+					return set, nil
+				}
+				return nil, fmt.Errorf("%w: the message at offset %d has %d bytes, and can be sent only compressed, to a client of Kafka 0.11 or later", kerr.MessageTooLarge, r.Offset, size)
 			}
 			before := len(set)
 			if set = appendMessage(set, format, r, b.LogAppendTime()); before > 0 && len(set) > limit {

@@ -22,7 +22,8 @@ type Fetch struct {
 	MinBytes, MaxBytes int64
 	MaxWait            time.Duration
 	CommittedOnly      bool
-	// Buffer, if it is set, supplies the memory for an answer's batches.
+	// Buffer, if it is set, supplies the memory for an answer's batches, or
+	// nil if the caller has gone.
 	Buffer func(size int) []byte
 	// Observe, if it is set, is called under the lock with each topic that is
 	// looked at. An error from it answers that topic's parts.
@@ -205,9 +206,11 @@ func (f *Fetch) gather(v *store.View, mayWait bool) (done bool) {
 
 	var buffer []byte
 	if f.Buffer != nil && total > 0 {
-		buffer = f.Buffer(int(total))[:0]
+		if buffer = f.Buffer(int(total)); buffer == nil {
+			return true
+		}
 	}
-	buffer = slices.Grow(buffer, int(total))
+	buffer = slices.Grow(buffer[:0], int(total))
 	for i := range f.Parts {
 		if p := &f.Parts[i]; p.Err == nil && p.to > p.from {
 			buffer = p.load(v, buffer, f.selected[p.from:p.to], f.CommittedOnly)

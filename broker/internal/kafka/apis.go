@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -71,9 +72,22 @@ func allAPIs() []*api {
 
 func serves[Request kmsg.Request, Response kmsg.Response](maxVersion int16, handle func(*call, Request, Response)) *api {
 	var request Request
-	return &api{key: kmsg.Key(request.Key()), maxVersion: maxVersion, handle: func(c *call) {
+	key := kmsg.Key(request.Key())
+	isListing := slices.Contains(listings, key)
+	return &api{key: key, maxVersion: maxVersion, handle: func(c *call) {
+		if isListing && c.reserve(listingRoom) != nil {
+			return
+		}
 		handle(c, c.request.(Request), c.response.(Response))
 	}}
+}
+
+// listingRoom is reserved for an answer whose size depends on what exists, and not on the request.
+const listingRoom = requestBudget / 4
+
+var listings = []kmsg.Key{
+	kmsg.ListGroups, kmsg.DescribeGroups, kmsg.ConsumerGroupDescribe, kmsg.ListTransactions,
+	kmsg.DescribeTransactions, kmsg.DescribeProducers, kmsg.DescribeLogDirs, kmsg.ListConfigResources,
 }
 
 func indexAPIs() []*api {

@@ -30,6 +30,8 @@ type call struct {
 	finish, release func()
 	// last closes the connection after this call.
 	last bool
+	// refusals counts those that have been logged.
+	refusals int
 }
 
 // decode reads a frame. An error ends the connection, as it does on Kafka,
@@ -38,6 +40,8 @@ func (c *conn) decode(frame []byte) (*call, error) {
 	if !isProduce(frame) {
 		// Handlers may keep the bytes that they decode, and the read buffer is reused.
 		frame = bytes.Clone(frame)
+		// The call may wait for as long as its client likes, so it holds no shared memory.
+		c.in.shrink()
 	}
 	header := kbin.Reader{Src: frame}
 	key, version := header.Int16(), header.Int16()
@@ -70,15 +74,25 @@ func (c *conn) decode(frame []byte) (*call, error) {
 	if call.request.IsFlexible() {
 		kmsg.SkipTags(&header)
 	}
-	if !header.Ok() || call.request.ReadFrom(header.Src) != nil {
-		return nil, stream.Errorf(stream.ErrInvalid, "a %s request of version %d is malformed", call.api.key.Name(), version)
+	if !header.Ok() {
+		return nil, call.malformed()
+	}
+	if err := call.readBody(header.Src); err != nil {
+		return nil, err
 	}
 	call.response = call.request.ResponseKind()
 	return call, nil
 }
 
+func (c *call) malformed() error {
+	return stream.Errorf(stream.ErrInvalid, "a %s request of version %d is malformed", c.api.key.Name(), c.request.GetVersion())
+}
+
 func (c *call) appendResponse(out []byte) ([]byte, error) {
 	if need := len(out) + c.responseSize; need > max(cap(out), smallBuffer) {
+		if err := c.reserve(bufferSize(need)); err != nil {
+			return out, err
+		}
 		out = append(borrow(need)[:0], out...)
 	}
 	start := len(out)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"net"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +25,7 @@ const (
 )
 
 // conn is one client connection. Only its own goroutine uses it, apart from
-// hangUp and describe.
+// hangUp, endTurn and describe.
 type conn struct {
 	server     *Server
 	socket     net.Conn
@@ -34,6 +34,9 @@ type conn struct {
 	out        []byte
 	// pending holds the calls that have been handled and not yet answered.
 	pending []*call
+	// reserved is the share of the budget that their responses hold, and turn their share of maxEntries.
+	reserved int
+	turn     atomic.Int64
 
 	// life ends when the connection is to be dropped. ctx is the same, but also
 	// notices a client that leaves while its call is parked.
@@ -57,7 +60,7 @@ type conn struct {
 func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
 	c := &conn{server: s, socket: socket, advertised: advertised, connected: time.Now()}
 	c.life, c.hangUp = context.WithCancel(s.ctx)
-	c.in = frameReader{socket: socket, budget: s.budget}
+	c.in = frameReader{socket: socket, budget: s.budget, account: account{hangUp: c.hangUp}}
 	c.ctx = &parkedContext{Context: c.life, conn: c}
 	host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
 	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: host})
@@ -98,6 +101,8 @@ func (c *conn) serve() {
 		c.hangUp()
 		<-closed
 		c.ctx.disarm()
+		c.endTurn()
+		c.server.budget.give(&c.in.account, c.in.account.held)
 	}()
 	err := c.converse()
 	// Staged batches still lie in the read buffer.
@@ -118,7 +123,8 @@ func (c *conn) converse() error {
 		if err != nil {
 			return err
 		}
-		if frame == nil || !isProduce(frame) || len(c.pending) == maxPipeline {
+		pipelined := isProduce(frame)
+		if !pipelined || len(c.pending) == maxPipeline {
 			if err := c.answer(); err != nil {
 				return err
 			}
@@ -133,7 +139,7 @@ func (c *conn) converse() error {
 		if err := c.handle(frame); err != nil {
 			return err
 		}
-		if !isProduce(frame) || c.ctx.armed() {
+		if !pipelined || c.ctx.armed() || c.turn.Load() > 0 {
 			// The reply does not wait for the watcher to be stopped.
 			err = c.answer()
 			if c.ctx.disarm(); err != nil {
@@ -177,6 +183,7 @@ var errHungUp = errors.New("hung up")
 // answer finishes the pending calls and sends their responses.
 func (c *conn) answer() (err error) {
 	if len(c.pending) == 0 {
+		c.endTurn()
 		return nil
 	}
 	out := c.out[:0]
@@ -196,28 +203,56 @@ func (c *conn) answer() (err error) {
 	}
 	clear(c.pending)
 	c.pending = c.pending[:0]
+	c.endTurn()
 	return errors.Join(err, c.send(out))
 }
 
+// reserve waits until the budget has that much for the responses being made.
+func (c *conn) reserve(size int) error {
+	if size <= max(c.reserved, smallBuffer) {
+		return nil
+	}
+	// Those who hold the budget may be waiting for a turn.
+	if err := c.server.budget.take(c.life, &c.in.account, size-c.reserved, c.endTurn); err != nil {
+		return err
+	}
+	c.reserved = size
+	return nil
+}
+
+// hold sets what is reserved to what is in use already.
+func (c *conn) hold(size int) {
+	if size != c.reserved {
+		c.server.budget.give(&c.in.account, c.reserved-size)
+		c.reserved = size
+	}
+}
+
 func (c *conn) send(out []byte) error {
-	if cap(out) <= smallBuffer {
-		c.out = out
+	large := cap(out) > smallBuffer
+	if large {
+		c.hold(cap(out))
+		defer c.hold(0)
+		defer recycle(out)
 	} else {
-		c.server.budget.overdraw(cap(out))
-		_ = c.socket.SetWriteDeadline(time.Now().Add(stallLimit))
-		defer func() {
-			_ = c.socket.SetWriteDeadline(time.Time{})
-			c.server.budget.give(cap(out))
-			recycle(out)
-		}()
+		c.hold(0)
+		c.out = out
 	}
 	// A call that was cut short has no true answer. Clients retry a dropped
 	// connection, and might give up on an error.
 	if err := c.life.Err(); err != nil || len(out) == 0 {
 		return err
 	}
-	if _, err := c.socket.Write(out); err != nil {
-		return fmt.Errorf("sending a response: %w", err)
+	if !large {
+		_, err := c.socket.Write(out)
+		return err
+	}
+	defer func() { _ = c.socket.SetWriteDeadline(time.Time{}) }()
+	for piece := range slices.Chunk(out, stride) {
+		_ = c.socket.SetWriteDeadline(time.Now().Add(stallLimit))
+		if _, err := c.server.budget.awaitPeer(&c.in.account, c.socket.Write, piece); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -233,6 +268,7 @@ type parkedContext struct {
 }
 
 func (p *parkedContext) Done() <-chan struct{} {
+	p.conn.endTurn()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stopped == nil {

@@ -15,6 +15,11 @@ import (
 // brokerDefault stands for a count that a request leaves to the broker.
 const brokerDefault = -1
 
+// maxNewTopics bounds the response, which lists every setting of every topic.
+const maxNewTopics = 10_000
+
+var errTooManyTopics = fmt.Errorf("%w: one request can create at most %d topics", kerr.PolicyViolation, maxNewTopics)
+
 func createTopics(c *call, req *kmsg.CreateTopicsRequest, resp *kmsg.CreateTopicsResponse) {
 	again := repeated(req.Topics, func(t kmsg.CreateTopicsRequestTopic) string { return t.Topic })
 	additions := make([]core.Addition, len(req.Topics))
@@ -22,6 +27,8 @@ func createTopics(c *call, req *kmsg.CreateTopicsRequest, resp *kmsg.CreateTopic
 		additions[i].Name = t.Topic
 		if additions[i].Change, additions[i].Err = requestedTopic(t); again[t.Topic] {
 			additions[i].Err = errRepeated(t.Topic)
+		} else if len(req.Topics) > maxNewTopics {
+			additions[i].Err = errTooManyTopics
 		}
 	}
 	for _, added := range c.session.AddTopics(additions, req.ValidateOnly) {

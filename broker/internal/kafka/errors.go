@@ -23,7 +23,8 @@ func (c *call) refuse(err error) int16 {
 		return 0
 	}
 	code := kafkaError(err)
-	if !slices.Contains(routine, code) && !errors.Is(err, context.Canceled) {
+	if !slices.Contains(routine, code) && !errors.Is(err, context.Canceled) && c.refusals < maxLoggedRefusals {
+		c.refusals++
 		c.session.Refused(c.api.key.Name(), err)
 	}
 	return code.Code
@@ -38,6 +39,9 @@ func (c *call) explain(err error) (code int16, message *string) {
 	text := strings.TrimPrefix(err.Error(), kafkaError(err).Error()+": ")
 	return c.refuse(err), new(strings.ToValidUTF8(text[:min(len(text), maxErrorMessage)], "?"))
 }
+
+// maxLoggedRefusals keeps one request from flooding the log.
+const maxLoggedRefusals = 20
 
 // routine errors are steps of the protocol, and no news to a user.
 var routine = []*kerr.Error{

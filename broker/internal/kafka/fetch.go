@@ -8,6 +8,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 const (
@@ -17,6 +18,8 @@ const (
 	fetchPartOverhead = 64
 
 	readCommitted = 1
+	// firstBatchVersion is the first whose clients can read batches as they are stored.
+	firstBatchVersion = 4
 )
 
 // fetch opens no fetch sessions, which the protocol allows: clients then name
@@ -33,6 +36,14 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 		MaxBytes: int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
 		Observe:  c.observeFetched,
 		Buffer: func(size int) []byte {
+			// The batches are read into one buffer, and encoded into another.
+			room := 2 * bufferSize(size)
+			if req.Version < firstBatchVersion {
+				room += 2 * stream.MaxBatchBytes
+			}
+			if c.reserve(room) != nil {
+				return nil
+			}
 			buffer = borrow(size)
 			return buffer
 		},
@@ -70,8 +81,8 @@ func (c *call) describeFetched(out *kmsg.FetchResponseTopicPartition, p *core.Fe
 	out.Default()
 	// Some clients cannot read null records.
 	out.Partition, out.RecordBatches = p.Partition, []byte{}
-	if p.Err == nil && len(p.Batches) > 0 {
-		p.Batches, p.Err = forVersion(p, version)
+	if p.Err == nil && len(p.Batches) > 0 && version < firstBatchVersion {
+		p.Batches, p.Err = c.asMessageSet(p, version)
 	}
 	if p.Err != nil {
 		out.ErrorCode, out.HighWatermark = c.refuse(p.Err), -1
@@ -89,13 +100,18 @@ func (c *call) describeFetched(out *kmsg.FetchResponseTopicPartition, p *core.Fe
 	}
 }
 
-// forVersion returns a part's batches in a form that an old client can read.
-func forVersion(p *core.FetchPart, version int16) ([]byte, error) {
-	switch {
-	case version < 2:
-		return batch.ToMessageSet(p.Batches, batch.FormatV0, p.Offset, int(p.MaxBytes))
-	case version < 4:
-		return batch.ToMessageSet(p.Batches, batch.FormatV1, p.Offset, int(p.MaxBytes))
+// asMessageSet returns a part's batches in a form that an old client can read.
+// That form is not compressed, so the limits on size apply afresh.
+func (c *call) asMessageSet(p *core.FetchPart, version int16) ([]byte, error) {
+	if c.responseSize >= maxFetchBytes {
+		return nil, nil
 	}
-	return p.Batches, nil
+	if err := c.takeTurn(decompressionTurn); err != nil {
+		return nil, err
+	}
+	format := batch.FormatV1
+	if version < 2 {
+		format = batch.FormatV0
+	}
+	return batch.ToMessageSet(p.Batches, format, p.Offset, min(int(p.MaxBytes), maxFetchBytes-c.responseSize))
 }

@@ -27,6 +27,8 @@ const (
 type frameReader struct {
 	socket net.Conn
 	budget *budget
+	// account is the whole connection's.
+	account account
 	// beforeLogin holds frames to maxLoginFrame.
 	beforeLogin bool
 
@@ -83,18 +85,21 @@ func (r *frameReader) fill(ctx context.Context) error {
 	if err := r.makeRoom(ctx, size); err != nil {
 		return err
 	}
-	limit := len(r.buffer)
-	if r.borrowed() {
-		// Reading far past this frame would mean copying the next one's start.
-		limit = min(limit, size+firstBuffer)
-		_ = r.socket.SetReadDeadline(time.Now().Add(stallLimit))
-		defer func() { _ = r.socket.SetReadDeadline(time.Time{}) }()
-	}
-	n, err := r.socket.Read(r.buffer[r.end:limit])
+	n, err := r.read(size)
 	if r.end += n; n > 0 {
 		return nil
 	}
 	return err
+}
+
+func (r *frameReader) read(frameSize int) (int, error) {
+	if !r.borrowed() {
+		return r.socket.Read(r.buffer[r.end:])
+	}
+	_ = r.socket.SetReadDeadline(time.Now().Add(stallLimit))
+	defer func() { _ = r.socket.SetReadDeadline(time.Time{}) }()
+	// Reading far past this frame would mean copying the next one's start.
+	return r.budget.awaitPeer(&r.account, r.socket.Read, r.buffer[r.end:min(len(r.buffer), frameSize+firstBuffer)])
 }
 
 // makeRoom leaves the unread bytes at the start of a buffer that suits a frame of the given size.
@@ -103,7 +108,7 @@ func (r *frameReader) makeRoom(ctx context.Context, size int) error {
 	wanted := min(size, max(2*unread, r.proven))
 	switch {
 	case wanted > smallBuffer && wanted > len(r.buffer) && (!r.borrowed() || unread == len(r.buffer)):
-		if err := r.budget.take(ctx, r, bufferSize(wanted)); err != nil {
+		if err := r.budget.take(ctx, &r.account, bufferSize(wanted), func() {}); err != nil {
 			return err
 		}
 		r.moveTo(borrow(wanted))
@@ -129,11 +134,15 @@ func (r *frameReader) moveTo(buffer []byte) {
 	}
 	r.buffer, r.start, r.end = buffer, 0, copy(buffer, old[r.start:r.end])
 	if wasBorrowed && !same {
-		r.budget.give(len(old))
+		r.budget.give(&r.account, len(old))
 		recycle(old)
-		if !r.borrowed() {
-			r.budget.settle(r)
-		}
+	}
+}
+
+// shrink gives back a borrowed buffer, if the unread bytes can do without it.
+func (r *frameReader) shrink() {
+	if r.borrowed() && r.end-r.start < len(r.own) {
+		r.moveTo(r.own)
 	}
 }
 

@@ -4,32 +4,55 @@ import (
 	"context"
 	"math/bits"
 	"sync"
+	"time"
+
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// requestBudget is the memory that all large requests and responses in flight share.
-const requestBudget = 256 << 20
+const (
+	// requestBudget is the memory that all large requests and responses in flight share.
+	requestBudget = 256 << 20
+	// While others wait for memory, a peer that holds some is dropped if it
+	// takes longer than strideLimit to send or read a stride.
+	stride      = 1 << 20
+	strideLimit = 2 * time.Second
+	sweepEvery  = strideLimit / 8
+)
 
-// budget makes readers of large frames wait for memory. A frame's buffer grows
-// in steps, so all could be waiting with half a frame each; to break that, one
-// reader at a time may overdraw until its frame is done.
+// budget makes connections wait for memory. A frame's buffer grows in steps, so
+// all could be waiting with half a frame each; to break that, one connection at
+// a time may overdraw until it holds nothing.
 type budget struct {
 	mu        sync.Mutex
 	free      int
-	overdrawn *frameReader
-	// freed is made when a reader waits, and closed when it should look again.
+	overdrawn *account
+	// freed is made when a connection waits, and closed when it should look again.
 	freed chan struct{}
+	// due holds the accounts that wait for their peers, with when their strides should end.
+	due   map[*account]time.Time
+	swept time.Time
 }
 
-func newBudget(size int) *budget { return &budget{free: size} }
+// account is one connection's dealings with the budget. Others use only hangUp.
+type account struct {
+	hangUp func()
+	held   int
+	// moved and waited measure the present stride.
+	moved  int
+	waited time.Duration
+}
 
-func (b *budget) take(ctx context.Context, r *frameReader, size int) error {
+func newBudget(size int) *budget { return &budget{free: size, due: map[*account]time.Time{}} }
+
+// take calls beforeWaiting if the memory is not there at once.
+func (b *budget) take(ctx context.Context, a *account, size int, beforeWaiting func()) error {
 	for {
 		b.mu.Lock()
 		if b.free < size && b.overdrawn == nil {
-			b.overdrawn = r
+			b.overdrawn = a
 		}
-		if b.free >= size || b.overdrawn == r {
-			b.free -= size
+		if b.free >= size || b.overdrawn == a {
+			b.free, a.held = b.free-size, a.held+size
 			b.mu.Unlock()
 			return nil
 		}
@@ -37,36 +60,64 @@ func (b *budget) take(ctx context.Context, r *frameReader, size int) error {
 			b.freed = make(chan struct{})
 		}
 		freed := b.freed
+		b.dropStalled()
 		b.mu.Unlock()
+		beforeWaiting()
 		select {
 		case <-freed:
+		case <-time.After(sweepEvery):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-// overdraw accounts for memory that is in use already.
-func (b *budget) overdraw(size int) { b.change(func() { b.free -= size }) }
-
-func (b *budget) give(size int) { b.change(func() { b.free += size }) }
-
-// settle notes that a reader holds nothing.
-func (b *budget) settle(r *frameReader) {
-	b.change(func() {
-		if b.overdrawn == r {
-			b.overdrawn = nil
-		}
-	})
-}
-
-func (b *budget) change(f func()) {
+// give returns memory. A negative size accounts for memory that is in use already.
+func (b *budget) give(a *account, size int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	f()
+	if b.free, a.held = b.free+size, a.held-size; a.held == 0 {
+		a.moved, a.waited = 0, 0
+		if b.overdrawn == a {
+			b.overdrawn = nil
+		}
+	}
 	if b.freed != nil {
 		close(b.freed)
 		b.freed = nil
+	}
+}
+
+// awaitPeer reads or writes a buffer that counts against the budget.
+func (b *budget) awaitPeer(a *account, transfer func([]byte) (int, error), buffer []byte) (int, error) {
+	start := time.Now()
+	b.mu.Lock()
+	b.due[a] = start.Add(strideLimit - a.waited)
+	b.mu.Unlock()
+	n, err := transfer(buffer)
+	if a.moved, a.waited = a.moved+n, a.waited+time.Since(start); a.moved >= stride {
+		a.moved, a.waited = 0, 0
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, kept := b.due[a]; !kept {
+		return 0, stream.Errorf(stream.ErrUnavailable, "the client stalled in a large request or response while others waited for its memory")
+	}
+	delete(b.due, a)
+	return n, err
+}
+
+func (b *budget) dropStalled() {
+	now := time.Now()
+	if now.Sub(b.swept) < sweepEvery {
+		return
+	}
+	b.swept = now
+	for a, due := range b.due {
+		if now.After(due) {
+			delete(b.due, a)
+			a.hangUp()
+		}
 	}
 }
 

@@ -15,6 +15,9 @@ import (
 // maxProvisionalPartitions bounds the response to a small request full of made-up names.
 const maxProvisionalPartitions = 1 << 18
 
+// describedBytes is the most that a partition takes in a response, and about what a topic does.
+const describedBytes = 34
+
 func metadata(c *call, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 	question, asked := wire.Get[wire.Question](&req.UnknownTags)
 	if question.WaitMillis > 0 {
@@ -64,6 +67,7 @@ func metadata(c *call, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 			continue
 		}
 		out.Partitions, out.IsInternal = lists.of(t), t.Internal
+		c.responseSize += len(t.Name) + describedBytes*(1+len(out.Partitions))
 		if req.IncludeTopicAuthorizedOperations {
 			out.AuthorizedOperations = topicOperations(t)
 		}
@@ -71,6 +75,9 @@ func metadata(c *call, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 }
 
 func (c *call) allTopics(*kmsg.MetadataRequest) ([]core.Topic, error) {
+	if err := c.reserve(listingRoom); err != nil {
+		return nil, err
+	}
 	topics, err := c.session.ListTopics()
 	return c.withPromisedTopics(topics), err
 }

@@ -19,6 +19,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 )
 
@@ -32,6 +34,7 @@ type Server struct {
 	// apis is indexed by request key, and is nil where one is not served.
 	apis       []*api
 	budget     *budget
+	turns      *semaphore.Weighted
 	allowances allowances
 
 	ctx     context.Context
@@ -44,7 +47,7 @@ type Server struct {
 
 // NewServer returns a server with no listeners yet.
 func NewServer(c *core.Core, logger *slog.Logger) *Server {
-	s := &Server{core: c, logger: logger, apis: indexAPIs(), budget: newBudget(requestBudget), conns: map[*conn]struct{}{}}
+	s := &Server{core: c, logger: logger, apis: indexAPIs(), budget: newBudget(requestBudget), turns: semaphore.NewWeighted(maxEntries), conns: map[*conn]struct{}{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	c.Faults().Attach(s)
 	return s

@@ -113,10 +113,12 @@ func widerTopic(s *stage) {
 	consumer := s.join(topic, eager, true)
 	consumer.awaitAsked()
 	s.create(topic, partitions)
+	s.awaitShares(eager, partitions)
 	consumer.expect(s.fill(topic, "wide", partitions))
 }
 
 // rebalance shares a topic as members come and go, and delivers each message once.
+// It publishes only while the group is at rest: clients may repeat a message that crosses a rebalance.
 func rebalance(s *stage, p protocol) {
 	const partitions = 4
 	topic := s.topicIn(openStream)
@@ -133,6 +135,7 @@ func rebalance(s *stage, p protocol) {
 	s.awaitCommits(topic, 2*partitions)
 
 	first.leave()
+	s.awaitShares(p, partitions)
 	second.expect(s.fill(topic, "inherited", partitions))
 	s.awaitCommits(topic, 3*partitions)
 	second.leave()

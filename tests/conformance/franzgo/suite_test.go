@@ -28,7 +28,7 @@ var allowedSkips = []string{
 
 type outcome struct {
 	action string
-	output strings.Builder
+	output []byte
 }
 
 func TestSuite(t *testing.T) {
@@ -46,7 +46,7 @@ func TestSuite(t *testing.T) {
 	)
 
 	for name, o := range outcomes {
-		output := o.output.String()
+		output := string(o.output)
 		excused := slices.ContainsFunc(allowedSkips, func(reason string) bool { return strings.Contains(output, reason) })
 		if o.action != "pass" && (o.action != "skip" || !excused) {
 			t.Errorf("%s: %s\n%s", name, o.action, output[max(0, len(output)-3000):])
@@ -61,6 +61,15 @@ func TestSuite(t *testing.T) {
 		byAction[outcomes[name].action] = append(byAction[outcomes[name].action], name)
 	}
 	t.Logf("of %d tests that use a broker, %d passed and %d skipped: %v", len(selected), len(byAction["pass"]), len(byAction["skip"]), byAction["skip"])
+}
+
+// TestSCRAM512 covers the hash that the suite does not use unless it is told to.
+func TestSCRAM512(t *testing.T) {
+	addr := startGuarded(t).Addr
+	outcomes := run(t, []string{"TestSCRAMAuth"}, "KGO_SEEDS="+addr, "KGO_TEST_SCRAM_SEEDS="+addr, "KGO_TEST_SCRAM="+user+":"+password+":512")
+	if o := outcomes["TestSCRAMAuth"]; o == nil || o.action != "pass" {
+		t.Errorf("TestSCRAMAuth did not pass: %s", o)
+	}
 }
 
 // startGuarded starts a broker that demands a login. The suite's other tests send none.
@@ -90,7 +99,7 @@ func run(t *testing.T, tests []string, env ...string) map[string]*outcome {
 		if outcomes[event.Test] == nil {
 			outcomes[event.Test] = &outcome{action: "unfinished"}
 		}
-		outcomes[event.Test].output.WriteString(event.Output)
+		outcomes[event.Test].output = append(outcomes[event.Test].output, event.Output...)
 		if slices.Contains([]string{"pass", "fail", "skip"}, event.Action) {
 			outcomes[event.Test].action = event.Action
 		}

@@ -1,5 +1,7 @@
 """Drives kafka-python."""
 
+import threading
+
 from kafka import KafkaConsumer, KafkaProducer
 
 from driver import TICK_MS, serve
@@ -28,10 +30,19 @@ def consume(broker, topic, group, _protocol, auto_create, operation):
         heartbeat_interval_ms=TICK_MS,
         auto_commit_interval_ms=TICK_MS,
     )
-    while not operation.stopped.is_set():
-        for records in consumer.poll(100).values():
-            for record in records:
+
+    # This release stops heartbeating if a poll times out during a rebalance that
+    # new metadata began, so read without a timeout, on a thread of its own.
+    def read():
+        try:
+            for record in consumer:
                 operation.deliver(record.topic, record.key, record.value)
+        except Exception as failure:
+            if not operation.stopped.is_set():
+                operation.emit("notice", repr(failure))
+
+    threading.Thread(target=read, daemon=True).start()
+    operation.stopped.wait()
     consumer.close()
 
 

@@ -333,6 +333,7 @@ func TestFollowALinkAndSignIn(t *testing.T) {
 	picture(p, "denied")
 	p.visit("#/controls")
 	p.see("[role=alert]", "You may not see this")
-	p.press("Sign out ana")
+	_, err = chromedp.RunResponse(p.ctx, chromedp.Click(chromedp.CSS(`[aria-label="Sign out ana"]`)))
+	check(t, err)
 	p.see("h1", "Sign in")
 }

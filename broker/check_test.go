@@ -119,3 +119,16 @@ func TestADirectoryIsPrivateLockedAndVersioned(t *testing.T) {
 		t.Errorf("a newer format got %v", err)
 	}
 }
+
+func TestASnapshotTakenStraightAfterAStartIsWhole(t *testing.T) {
+	t.Parallel()
+	b := brokertest.New(t, brokertest.OnDisk(t.TempDir()))
+	b.Publish("t", "kept")
+	b.Save("first")
+	b.Restart()
+	b.Save("second")
+	b.Restore("second")
+	if got := b.Values("t"); !slices.Equal(got, []string{"kept"}) {
+		t.Errorf("restored %q", got)
+	}
+}

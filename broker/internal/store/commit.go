@@ -209,7 +209,9 @@ func (s *Store) apply(entry *storepb.Entry, payload journal.Position) error {
 }
 
 // seal commits what is staged, ends the active segment and flushes, so that all
-// data lies in files that will not change. The caller is the committer.
+// data lies in files that will not change. It flushes even if nothing is new,
+// since Pebble's checkpoint has an empty manifest until its first flush. The
+// caller is the committer.
 func (s *Store) seal() error {
 	if err := s.commit(); err != nil {
 		return err

@@ -71,9 +71,6 @@ func (l pebbleLogger) Fatalf(format string, args ...any) {
 // The caller is the committer.
 func (s *Store) flush() error {
 	end := s.journal.End()
-	if end == s.commits.flushedAt {
-		return nil
-	}
 	flushed, err := s.startFlush()
 	if err != nil {
 		return err

@@ -162,7 +162,7 @@ func (s *Store) close(keep bool) error {
 	s.exclusively(func() {
 		if s.Err() == nil {
 			err = s.commit()
-			if keep && err == nil {
+			if keep && err == nil && s.journal.End() != s.commits.flushedAt {
 				err = s.flush()
 			}
 		}

@@ -1,0 +1,102 @@
+package limits_test
+
+import (
+	"fmt"
+	"io"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// The tests here are of peers that are confused, stuck or numerous.
+
+func TestStrayProtocols(t *testing.T) {
+	tr := startTrial(t, 100)
+	for sent, logged := range map[string]string{
+		"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n": "probably HTTP",
+		"\x16\x03\x01\x02\x00\x01\x00\x01\xfc":      "began a TLS handshake",
+		"\xff\xff\xff\xff":                          "exceeds the limit",
+		"\x00\x00\x00\x00":                          "does not start with a request header",
+	} {
+		tr.together(100, func(_ int, s socket) error { return s.hangsUp([]byte(sent)) })
+		tr.logs(logged)
+	}
+}
+
+func TestHalfSentFrames(t *testing.T) {
+	t.Parallel()
+	tr := startTrial(t, 900)
+	frame := frameOf(produceRequest(make([]byte, 30*mebibyte)))
+	tr.together(24, func(_ int, s socket) error {
+		// The broker may drop this peer before it has read even the half.
+		_, _ = s.Write(frame[:len(frame)*2/3])
+		return nil
+	})
+	tr.must(tr.bystander())
+	tr.must(tr.dial().produce(batchOf(30*mebibyte, kgo.NoCompression())))
+}
+
+func TestLargeRequestsThatWait(t *testing.T) {
+	tr := startTrial(t, 900)
+	request := fetchRequest(12, 0)
+	request.MinBytes, request.MaxWaitMillis = 1, 600_000
+	request.UnknownTags.Set(99, make([]byte, 5*mebibyte))
+	frame := frameOf(request)
+	tr.together(40, func(_ int, s socket) error {
+		_, err := s.Write(frame)
+		return err
+	})
+	tr.must(tr.bystander())
+	tr.must(tr.dial().exchange(frameOf(metadataRequest(numbered("topic-", 10_000))), io.Discard))
+}
+
+// stall sends a request on many connections, and waits until each answer has begun. It reads no more.
+func (t *trial) stall(connections int, request kmsg.Request) {
+	frame := frameOf(request)
+	t.together(connections, func(_ int, s socket) error {
+		if _, err := s.Write(frame); err != nil {
+			return err
+		}
+		_, err := s.Read(make([]byte, 1))
+		return err
+	})
+	t.must(t.bystander())
+}
+
+func TestReadersThatStallInAFetch(t *testing.T) {
+	t.Parallel()
+	tr := startTrial(t, 900)
+	tr.must(tr.dial().produce(batchOf(30*mebibyte, kgo.NoCompression())))
+	tr.stall(32, fetchRequest(4, 0))
+}
+
+func TestReadersThatStallInMetadata(t *testing.T) {
+	t.Parallel()
+	tr := startTrial(t, 900)
+	tr.createTopics(4096, numbered("wide-", 200)...)
+	tr.stall(32, metadataRequest(nil))
+}
+
+func TestFiveThousandConnections(t *testing.T) {
+	const connections = 5000
+	tr := startTrial(t, 250)
+	before := tr.broker.Usage(t).Descriptors
+	frame := frameOf(metadataRequest([]string{topic}))
+	sockets := make([]socket, connections)
+	for i := range sockets {
+		sockets[i] = tr.dial()
+		tr.must(sockets[i].exchange(frame, io.Discard))
+	}
+	tr.must(tr.bystander())
+	for _, s := range sockets {
+		tr.must(s.exchange(frame, io.Discard))
+		s.Close()
+	}
+	tr.broker.Await(t, func() error {
+		if open := tr.broker.Usage(t).Descriptors; open > before+10 {
+			return fmt.Errorf("%d descriptors are open, and %d were before", open, before)
+		}
+		return nil
+	})
+}

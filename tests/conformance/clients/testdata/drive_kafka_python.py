@@ -32,11 +32,13 @@ def consume(broker, topic, group, _protocol, auto_create, operation):
     )
 
     # This release stops heartbeating if a poll times out during a rebalance that
-    # new metadata began, so read without a timeout, on a thread of its own.
+    # new metadata began, so polls are long, and need a thread of their own.
     def read():
         try:
-            for record in consumer:
-                operation.deliver(record.topic, record.key, record.value)
+            while not operation.stopped.is_set():
+                for records in consumer.poll(15_000).values():
+                    for record in records:
+                        operation.deliver(record.topic, record.key, record.value)
         except Exception as failure:
             if not operation.stopped.is_set():
                 operation.emit("notice", repr(failure))

@@ -96,6 +96,18 @@ func TestSnapshotsOutliveTheBrokerAndGuardTheDisk(t *testing.T) {
 	holds(t, brokertest.New(t, brokertest.OnDisk(dir)), "t", "one", "three")
 }
 
+func TestASnapshotOfAStoreThatHasOnlyJustOpenedIsWhole(t *testing.T) {
+	inMemoryAndOnDisk(t, func(t *testing.T, b *brokertest.Broker) {
+		b.Publish("t", "one")
+		for range 2 {
+			b.Restart()
+			b.Save("s")
+			b.Restore("s")
+		}
+		holds(t, b, "t", "one")
+	})
+}
+
 // rewinds runs a test with a restore to a topic that holds "seed", and with a reset.
 func rewinds(t *testing.T, test func(t *testing.T, b *brokertest.Broker, rewind func() (left []string))) {
 	t.Parallel()

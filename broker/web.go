@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rivulet-streams/rivulet/broker/internal/control"
 	"github.com/rivulet-streams/rivulet/broker/internal/console"
+	"github.com/rivulet-streams/rivulet/broker/internal/control"
 	"github.com/rivulet-streams/rivulet/broker/internal/declarations"
 	"github.com/rivulet-streams/rivulet/broker/internal/messages"
 	"github.com/rivulet-streams/rivulet/broker/internal/metrics"

@@ -26,7 +26,7 @@ type call struct {
 	responseSize int
 
 	// finish, if it is set, completes the response just before it is encoded,
-	// and release frees what it refers to just after.
+	// and release frees what it refers to once it has been sent.
 	finish, release func()
 	// last closes the connection after this call.
 	last bool
@@ -96,14 +96,20 @@ func (c *call) appendResponse(out []byte) ([]byte, error) {
 		out = append(borrow(need)[:0], out...)
 	}
 	start := len(out)
-	framed := binary.BigEndian.AppendUint32(append(out, 0, 0, 0, 0), uint32(c.correlation))
-	// ApiVersions keeps the old header, so that any client can read it.
-	if c.response.IsFlexible() && c.api.key != kmsg.ApiVersions {
-		framed = append(framed, 0)
-	}
-	if framed = c.response.AppendTo(framed); framed == nil {
+	framed := c.response.AppendTo(c.appendHeader(out))
+	if framed == nil {
 		return out, stream.Errorf(stream.ErrTooLarge, "a field of the %s response is too long for version %d", c.api.key.Name(), c.response.GetVersion())
 	}
 	binary.BigEndian.PutUint32(framed[start:], uint32(len(framed)-start-4))
 	return framed, nil
+}
+
+// appendHeader leaves room for the frame's size.
+func (c *call) appendHeader(out []byte) []byte {
+	out = binary.BigEndian.AppendUint32(append(out, 0, 0, 0, 0), uint32(c.correlation))
+	// ApiVersions keeps the old header, so that any client can read it.
+	if c.response.IsFlexible() && c.api.key != kmsg.ApiVersions {
+		out = append(out, 0)
+	}
+	return out
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -60,7 +59,7 @@ type conn struct {
 func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
 	c := &conn{server: s, socket: socket, advertised: advertised, connected: time.Now()}
 	c.life, c.hangUp = context.WithCancel(s.ctx)
-	c.in = frameReader{socket: socket, budget: s.budget, account: account{hangUp: c.hangUp}}
+	c.in = frameReader{socket: socket, linger: newLingerer(socket, &s.lingering), budget: s.budget, account: account{hangUp: c.hangUp}}
 	c.ctx = &parkedContext{Context: c.life, conn: c}
 	host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
 	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: host})
@@ -187,15 +186,21 @@ func (c *conn) answer() (err error) {
 		return nil
 	}
 	out := c.out[:0]
+	// Only the last call can be a Fetch that is answered.
+	last := c.pending[len(c.pending)-1]
+	if last.release != nil {
+		defer last.release()
+	}
+	var spliced net.Buffers
 	for _, call := range c.pending {
 		if call.finish != nil {
 			call.finish()
 		}
-		if err == nil && call.response != nil {
-			out, err = call.appendResponse(out)
+		if fetched, ok := call.response.(*kmsg.FetchResponse); ok && call.responseSize > smallBuffer && err == nil {
+			spliced = splice(call.appendHeader(nil), fetched)
 		}
-		if call.release != nil {
-			call.release()
+		if err == nil && call.response != nil && spliced == nil {
+			out, err = call.appendResponse(out)
 		}
 		if err == nil && call.last {
 			err = errHungUp
@@ -204,7 +209,7 @@ func (c *conn) answer() (err error) {
 	clear(c.pending)
 	c.pending = c.pending[:0]
 	c.endTurn()
-	return errors.Join(err, c.send(out))
+	return errors.Join(err, c.send(out, spliced))
 }
 
 // reserve waits until the budget has that much for the responses being made.
@@ -228,29 +233,40 @@ func (c *conn) hold(size int) {
 	}
 }
 
-func (c *conn) send(out []byte) error {
+// send writes out and then spliced, whose memory is still reserved.
+func (c *conn) send(out []byte, spliced net.Buffers) error {
 	large := cap(out) > smallBuffer
 	if large {
-		c.hold(cap(out))
-		defer c.hold(0)
 		defer recycle(out)
 	} else {
-		c.hold(0)
 		c.out = out
 	}
+	switch {
+	case spliced != nil:
+	case large:
+		c.hold(cap(out))
+	default:
+		c.hold(0)
+	}
+	defer c.hold(0)
 	// A call that was cut short has no true answer. Clients retry a dropped
 	// connection, and might give up on an error.
-	if err := c.life.Err(); err != nil || len(out) == 0 {
+	if err := c.life.Err(); err != nil || len(out) == 0 && spliced == nil {
 		return err
 	}
-	if !large {
+	if !large && spliced == nil {
 		_, err := c.socket.Write(out)
 		return err
 	}
 	defer func() { _ = c.socket.SetWriteDeadline(time.Time{}) }()
-	for piece := range slices.Chunk(out, stride) {
+	for pieces := append(net.Buffers{out}, spliced...); len(pieces) > 0; {
 		_ = c.socket.SetWriteDeadline(time.Now().Add(stallLimit))
-		if _, err := c.server.budget.awaitPeer(&c.in.account, c.socket.Write, piece); err != nil {
+		front := cutFront(&pieces, stride)
+		_, err := c.server.budget.awaitPeer(&c.in.account, func() (int, error) {
+			n, err := front.WriteTo(c.socket)
+			return int(n), err
+		})
+		if err != nil {
 			return err
 		}
 	}

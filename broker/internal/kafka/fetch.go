@@ -36,7 +36,7 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 		MaxBytes: int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
 		Observe:  c.observeFetched,
 		Buffer: func(size int) []byte {
-			// The batches are read into one buffer, and encoded into another.
+			// The batches are read into one buffer, and small ones are encoded into another.
 			room := 2 * bufferSize(size)
 			if req.Version < firstBatchVersion {
 				room += 2 * stream.MaxBatchBytes

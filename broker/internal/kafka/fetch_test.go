@@ -133,3 +133,23 @@ func TestAFlippedByteIsReportedAndNeverServed(t *testing.T) {
 	log.expect(r, filepath.Base(files[0])+" is damaged at byte ")
 	r.equal("past the damage", r.valuesIn(from(2).RecordBatches), "after")
 }
+
+func TestLargeAndSmallPartitionsShareAResponseAtEveryVersion(t *testing.T) {
+	t.Parallel()
+	r := openRig(t)
+	values := []string{strings.Repeat("a", 1_500_000), "small", strings.Repeat("c", 20_000), ""}
+	r.createTopic("t", int32(len(values)), nil)
+	s, request := r.dial(), fetchRequest("t", 0, 2<<20)
+	topic := &request.Topics[0]
+	topic.TopicID, topic.Partitions = s.metadata(false, named("t"))[0].TopicID, slices.Repeat(topic.Partitions, len(values))
+	for i, value := range values {
+		if topic.Partitions[i].Partition = int32(i); value != "" {
+			s.produce("t", int32(i), batchOf(value))
+		}
+	}
+	for version := int16(4); version <= request.MaxVersion(); version++ {
+		for i, p := range s.ask(version, request).(*kmsg.FetchResponse).Topics[0].Partitions {
+			r.equal("a partition holds its own message", r.valuesIn(p.RecordBatches) == values[i], true)
+		}
+	}
+}

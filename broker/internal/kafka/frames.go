@@ -26,6 +26,7 @@ const (
 // frameReader cuts a connection's bytes into frames, without copying them.
 type frameReader struct {
 	socket net.Conn
+	linger lingerer
 	budget *budget
 	// account is the whole connection's.
 	account account
@@ -94,12 +95,18 @@ func (r *frameReader) fill(ctx context.Context) error {
 
 func (r *frameReader) read(frameSize int) (int, error) {
 	if !r.borrowed() {
+		if r.proven <= smallBuffer {
+			if n := r.linger.read(r.buffer[r.end:]); n > 0 {
+				return n, nil
+			}
+		}
 		return r.socket.Read(r.buffer[r.end:])
 	}
 	_ = r.socket.SetReadDeadline(time.Now().Add(stallLimit))
 	defer func() { _ = r.socket.SetReadDeadline(time.Time{}) }()
 	// Reading far past this frame would mean copying the next one's start.
-	return r.budget.awaitPeer(&r.account, r.socket.Read, r.buffer[r.end:min(len(r.buffer), frameSize+firstBuffer)])
+	into := r.buffer[r.end:min(len(r.buffer), frameSize+firstBuffer)]
+	return r.budget.awaitPeer(&r.account, func() (int, error) { return r.socket.Read(into) })
 }
 
 // makeRoom leaves the unread bytes at the start of a buffer that suits a frame of the given size.

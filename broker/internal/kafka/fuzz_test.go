@@ -32,7 +32,8 @@ func FuzzFrames(f *testing.F) {
 		b := fuzzedBroker(t)
 		conn := connectInMemory(t, b)
 		go func() { _, _ = conn.Write(sent) }() // The broker may hang up before the end.
-		for answered(t, conn) != nil {
+		for more := true; more; {
+			more = answered(t, conn) != nil
 		}
 		checkStillServes(t, b)
 	})

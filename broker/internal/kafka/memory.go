@@ -89,12 +89,12 @@ func (b *budget) give(a *account, size int) {
 }
 
 // awaitPeer reads or writes a buffer that counts against the budget.
-func (b *budget) awaitPeer(a *account, transfer func([]byte) (int, error), buffer []byte) (int, error) {
+func (b *budget) awaitPeer(a *account, transfer func() (int, error)) (int, error) {
 	start := time.Now()
 	b.mu.Lock()
 	b.due[a] = start.Add(strideLimit - a.waited)
 	b.mu.Unlock()
-	n, err := transfer(buffer)
+	n, err := transfer()
 	if a.moved, a.waited = a.moved+n, a.waited+time.Since(start); a.moved >= stride {
 		a.moved, a.waited = 0, 0
 	}

@@ -114,7 +114,7 @@ func (c *conn) takeToken(frame []byte) (taken bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	return true, c.send(append(binary.BigEndian.AppendUint32(c.out[:0], uint32(len(reply))), reply...))
+	return true, c.send(append(binary.BigEndian.AppendUint32(c.out[:0], uint32(len(reply))), reply...), nil)
 }
 
 func (c *conn) step(token []byte) (reply []byte, _ error) {

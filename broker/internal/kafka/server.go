@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -36,6 +37,7 @@ type Server struct {
 	budget     *budget
 	turns      *semaphore.Weighted
 	allowances allowances
+	lingering  atomic.Pointer[lingerer]
 
 	ctx     context.Context
 	stop    context.CancelFunc

@@ -23,6 +23,8 @@ func TestBrowserGuards(t *testing.T) {
 			refused bool
 		}{
 			{nil, false},
+			{[]string{"User-Agent", "Mozilla/5.0 PowerShell/7"}, false},
+			{[]string{"User-Agent", "Mozilla/5.0", "Accept-Language", "en", "Referer", base + "/"}, false},
 			{[]string{"Sec-Fetch-Site", "none"}, false},
 			{[]string{"Sec-Fetch-Site", "same-origin", "Origin", base, "Referer", base + "/streams"}, false},
 			{[]string{"Host", "LOCALHOST.:80"}, false},
@@ -31,6 +33,7 @@ func TestBrowserGuards(t *testing.T) {
 
 			{[]string{"Sec-Fetch-Site", "cross-site"}, true},
 			{[]string{"Sec-Fetch-Site", "same-site"}, true},
+			{[]string{"User-Agent", "Mozilla/5.0", "Accept-Language", "en"}, true},
 			{[]string{"Origin", "http://other.test"}, true},
 			{[]string{"Origin", "http://127.0.0.1:1"}, true},
 			{[]string{"Origin", "null"}, true},

@@ -92,6 +92,7 @@ type memorySegment struct {
 
 func (f memorySegment) Preallocate(_, size int64) error {
 	*f.data = make([]byte, size)
+	preferHugePages(*f.data)
 	return nil
 }
 

@@ -59,12 +59,16 @@ func isCrossSite(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" {
 		return true
 	}
+	placed := r.Header.Get("Sec-Fetch-Site") != ""
 	for _, name := range []string{"Origin", "Referer"} {
 		if value := r.Header.Get(name); value != "" {
 			if from, err := url.Parse(value); err != nil || !strings.EqualFold(from.Host, r.Host) {
 				return true
 			}
+			placed = true
 		}
 	}
-	return false
+	// Over plain HTTP to another machine, a page can have a browser send none of those.
+	return !placed && strings.HasPrefix(r.URL.Path, "/rest/") &&
+		strings.HasPrefix(r.UserAgent(), "Mozilla/") && r.Header.Get("Accept-Language") != ""
 }

@@ -32,7 +32,7 @@ lint:
 conformance:
 	cd tests && go test -count=1 -p 2 -timeout 14m $$(go list ./... | grep -v /crash)
 
-# BENCH is Peers, Footprint or Interfaces. FLAGS can narrow Peers: FLAGS='-only=memory/bulk -kafka=false'.
+# BENCH is Peers, Footprint, Interfaces or Growth. FLAGS can narrow Peers: FLAGS='-only=memory/bulk -kafka=false'.
 bench:
 	cd tests && go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(FLAGS)
 

@@ -31,6 +31,8 @@ type Options struct {
 	// Each segment is twice the size of the one before, from MinSegmentSize up
 	// to MaxSegmentSize. An entry that is larger gets a segment to itself.
 	MinSegmentSize, MaxSegmentSize int64
+	// Volatile is for a journal that is never replayed, where nothing would read an entry's checksum.
+	Volatile bool
 }
 
 // Journal is an open journal.
@@ -79,7 +81,9 @@ func (j *Journal) Append(header []byte, payloads [][]byte) (Position, error) {
 	p := prefix{headerSize: uint32(len(header)), bodyCRC: crc32.Checksum(header, castagnoli), synced: Position(j.synced.Load())}
 	for _, payload := range payloads {
 		p.payloadSize += uint32(len(payload))
-		p.bodyCRC = crc32.Update(p.bodyCRC, castagnoli, payload)
+		if !j.Volatile {
+			p.bodyCRC = crc32.Update(p.bodyCRC, castagnoli, payload)
+		}
 	}
 	if err := j.makeRoom(p.frameSize() + prefixSize); err != nil {
 		return 0, err

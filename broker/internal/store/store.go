@@ -77,7 +77,7 @@ func open(d *Directory, name string, options Options) (*Store, error) {
 
 	files := journal.Options{FS: d.fs, Dir: d.path(name, journalDir), MinSegmentSize: diskSegmentSize, MaxSegmentSize: diskSegmentSize}
 	if d.memory {
-		s.NoFsync = true
+		s.NoFsync, files.Volatile = true, true
 		files.MinSegmentSize, files.MaxSegmentSize = minMemorySegmentSize, maxMemorySegmentSize
 	}
 	if s.SegmentSize != 0 {

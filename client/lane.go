@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
+	"github.com/rivulet-streams/rivulet/internal/wire"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -67,17 +68,9 @@ func openLane(config Config, kind laneKind) (*lane, error) {
 	return &lane{kind: kind, kafka: kafka}, err
 }
 
-// codec returns Kafka's nearest equivalent of a stream's compression.
 func codec(compression stream.Compression) kgo.CompressionCodec {
-	switch compression {
-	case stream.CompressionOff:
-		return kgo.NoCompression()
-	case stream.CompressionZlib:
-		return kgo.GzipCompression()
-	case stream.CompressionLZF:
-		return kgo.SnappyCompression()
-	}
-	return kgo.Lz4Compression()
+	byNumber := [...]kgo.CompressionCodec{kgo.NoCompression(), kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression()}
+	return byNumber[wire.Codec(compression)]
 }
 
 // partitioner honours an explicit partition, and otherwise chooses as Kafka's

@@ -47,16 +47,7 @@ func (s *Session) EditKafkaTopic(_ context.Context, name string, o stream.KafkaT
 	if err != nil {
 		return err
 	}
-	find := func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) }
-	// A longer TTL must not bring back what the shorter one has expired.
-	if err := s.core.expire(oneTopic(find)); err != nil {
-		return err
-	}
-	return s.core.update(func(st *state) error {
-		t, err := find(st)
-		if err != nil {
-			return err
-		}
+	return s.core.editTopic(s.managed(name), func(st *state, t *catalog.Topic) error {
 		plan, err := t.PlanEdit(change)
 		if err == nil {
 			was := st.describeKafkaTopic(t)

@@ -73,27 +73,21 @@ func (s *Session) addTopic(st *state, a Addition, dryRun bool, added *Topic) err
 // EditTopic changes a topic in the stream at path.
 func (s *Session) EditTopic(_ context.Context, path, topic string, o stream.TopicOptions) error {
 	find := func(st *state) (*catalog.Topic, error) { return s.topicIn(st, path, topic, needTopic) }
-	return s.alterTopic(find, func(Topic) (TopicChange, error) { return TopicChange{TopicOptions: o}, nil }, false)
+	return s.core.editTopic(find, func(st *state, t *catalog.Topic) error {
+		plan, err := t.PlanEdit(TopicChange{TopicOptions: o})
+		if err == nil {
+			st.catalog.PutTopic(plan)
+		}
+		return err
+	})
 }
 
 // AlterTopic changes a topic by its full or plain name, or with dryRun only
 // checks that it could. decide is called under the lock with the topic and its
 // settings as they are, so it must be quick and must not call the session.
 func (s *Session) AlterTopic(name string, decide func(Topic) (TopicChange, error), dryRun bool) error {
-	return s.alterTopic(func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) }, decide, dryRun)
-}
-
-func (s *Session) alterTopic(find topicFinder, decide func(Topic) (TopicChange, error), dryRun bool) error {
-	// A longer retention must not bring back what the shorter one has expired.
-	if err := s.core.expire(oneTopic(find)); err != nil {
-		return err
-	}
-	return s.core.update(func(st *state) error {
-		t, err := find(st)
-		if err != nil {
-			return err
-		}
-		change, err := decide(s.describeTopic(st, t, t.Name().String()).withConfig(t))
+	return s.core.editTopic(s.managed(name), func(st *state, t *catalog.Topic) error {
+		change, err := decide(s.describeTopic(st, t, name).withConfig(t))
 		if err != nil {
 			return err
 		}
@@ -105,6 +99,26 @@ func (s *Session) alterTopic(find topicFinder, decide func(Topic) (TopicChange, 
 	})
 }
 
+// managed finds a topic that the caller may change, by its full or plain name.
+func (s *Session) managed(name string) topicFinder {
+	return func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) }
+}
+
+// editTopic is [Core.update] for a change to one topic's settings.
+func (c *Core) editTopic(find topicFinder, edit func(*state, *catalog.Topic) error) error {
+	// A longer retention must not bring back what the shorter one has expired.
+	if err := c.expire(oneTopic(find)); err != nil {
+		return err
+	}
+	return c.update(func(st *state) error {
+		t, err := find(st)
+		if err != nil {
+			return err
+		}
+		return edit(st, t)
+	})
+}
+
 // DeleteTopic deletes a topic in the stream at path, with its messages and cursors.
 func (s *Session) DeleteTopic(_ context.Context, path, topic string) error {
 	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topicIn(st, path, topic, needTopic) })
@@ -112,7 +126,7 @@ func (s *Session) DeleteTopic(_ context.Context, path, topic string) error {
 
 // RemoveTopic is [Session.DeleteTopic] for a full or plain name.
 func (s *Session) RemoveTopic(name string) error {
-	return s.deleteTopic(func(st *state) (*catalog.Topic, error) { return s.topic(st, name, needTopic) })
+	return s.deleteTopic(s.managed(name))
 }
 
 func (s *Session) deleteTopic(find topicFinder) error {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
-	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/internal/wire"
 )
 
 const (
@@ -92,7 +92,7 @@ func publish(c *call) (any, error) {
 	request := core.Produce{AllReplicas: true}
 	for _, p := range parcels {
 		request.Batches = append(request.Batches, core.Publication{
-			Topic: topic.Name, Partition: p.partition, Records: batch.Build(codecOf(topic.Compression), p.records...),
+			Topic: topic.Name, Partition: p.partition, Records: batch.Build(batch.Codec(wire.Codec(topic.Compression)), p.records...),
 		})
 	}
 	c.session.Produce(&request).Wait()
@@ -181,17 +181,4 @@ func (c *call) pack(records sentRecords, partitions int32, only *int32) (parcels
 		p.records, p.indexes, p.size = append(p.records, r), append(p.indexes, i), p.size+size
 	}
 	return parcels, nil
-}
-
-// codecOf chooses as package client does: on MapR, compressing is the producer's job.
-func codecOf(compression stream.Compression) batch.Codec {
-	switch compression {
-	case stream.CompressionOff:
-		return batch.None
-	case stream.CompressionZlib:
-		return batch.Gzip
-	case stream.CompressionLZF:
-		return batch.Snappy
-	}
-	return batch.LZ4
 }

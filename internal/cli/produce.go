@@ -46,8 +46,7 @@ With no broker running, nothing is published until the input ends.`,
 			if err != nil {
 				return err
 			}
-			// The producer's buffer bounds the heap, so collecting less often costs little.
-			debug.SetGCPercent(300)
+			collectLessOften()
 			return produce(command, parse)
 		},
 	}
@@ -62,6 +61,9 @@ With no broker running, nothing is published until the input ends.`,
 	command.MarkFlagsMutuallyExclusive("key-separator", "json")
 	return command
 }
+
+// collectLessOften costs little in a command whose client's buffers bound its heap.
+func collectLessOften() { debug.SetGCPercent(400) }
 
 // A lineParser turns a line into a message, or into none for a line to skip.
 type lineParser func(line []byte) (*client.Message, error)

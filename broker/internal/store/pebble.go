@@ -35,6 +35,8 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		FormatMajorVersion: pebble.FormatColumnarBlocks,
 		Logger:             pebbleLogger{s},
 		DisableTableStats:  true,
+		// Memtables are charged to the cache, and would leave nothing of the default.
+		CacheSize: 32 << 20,
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) { _ = s.fail(err) },
 			// The read that met the corruption returns it.

@@ -87,6 +87,7 @@ func (f *consumeFlags) subscribe(names []string, atOffset bool) (client.Subscrip
 }
 
 func (f *consumeFlags) consume(command *cobra.Command, names []string) (err error) {
+	collectLessOften()
 	atOffset := command.Flags().Changed("offset")
 	subscription, err := f.subscribe(names, atOffset)
 	if err != nil {

@@ -125,7 +125,7 @@ func manyTopics(t trial) {
 		}
 	}
 	printAgainstLimit("Peak resident with 100,000 topics, each with a message", t.megabytes(t.B, "VmHWM"), 300, " MB")
-	printAgainstLimit("Files opened for them", float64(t.descriptors()-before), 100, "")
+	printAgainstLimit("Change in open files for them", float64(t.descriptors()-before), 100, "")
 }
 
 func (t trial) descriptors() int {

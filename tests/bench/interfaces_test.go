@@ -1,10 +1,11 @@
 package bench
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -40,7 +41,8 @@ func BenchmarkInterfaces(b *testing.B) {
 	printLimitsHeading()
 	for _, size := range []int{100, 1000} {
 		count, topic := 200_000_000/size, ""
-		text := lines(count, size)
+		input := filepath.Join(b.TempDir(), "lines")
+		check(b, os.WriteFile(input, lines(count, size), 0o600))
 		fresh := func() string {
 			topic = "/s:" + rand.Text()
 			return topic
@@ -64,7 +66,10 @@ func BenchmarkInterfaces(b *testing.B) {
 			check(b, errors.Join(err, producer.Close()))
 		}, func() {
 			command := r.Command("rivulet", "produce", fresh())
-			command.Stdin = bytes.NewReader(text)
+			file, err := os.Open(input)
+			check(b, err)
+			defer file.Close()
+			command.Stdin = file
 			process.Run(b, command)
 		}))
 		report("consume", typical(*rounds, func() {

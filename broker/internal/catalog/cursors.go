@@ -125,6 +125,24 @@ func (c *Catalog) CursorsOf(group string) iter.Seq2[*Stream, Cursor] {
 	}
 }
 
+// OwnCursorsOf is [Catalog.CursorsOf] without the copies that replication made.
+// A copy keeps the spelling of its original, so it is known by naming another cursor.
+func (c *Catalog) OwnCursorsOf(group string) iter.Seq2[*Stream, Cursor] {
+	return func(yield func(*Stream, Cursor) bool) {
+		for s, cursor := range c.CursorsOf(group) {
+			named, _ := c.Resolver("").Topic(cursor.Spelling)
+			if source := c.streams[named.Stream]; source != nil && source != s {
+				if _, copied := source.Cursor(group, named.Name, cursor.Partition); copied {
+					continue
+				}
+			}
+			if !yield(s, cursor) {
+				return
+			}
+		}
+	}
+}
+
 // CursorBytes is roughly the memory that all cursors take.
 func (c *Catalog) CursorBytes() int { return c.cursorBytes }
 

@@ -86,6 +86,21 @@ func TestLagLeavesOutWhatHasExpired(t *testing.T) {
 	}
 }
 
+func TestLagCountsAReplicatedCursorOnce(t *testing.T) {
+	t.Parallel()
+	b := brokertest.New(t)
+	b.CreateStream("/s", stream.Options{})
+	b.Publish("/s:t", "1", "2", "3")
+	ask[any](t, b, "POST cursors", fields{"Group": "g", "Topic": "/s:t", "Offset": 1})
+	b.Maprcli("stream replica autosetup -path /s -replica /copy -directcopy false")
+	if copied := b.Maprcli("stream cursor list -path /copy"); copied == "" {
+		t.Fatal("the cursor was not copied")
+	}
+	if lag := ask[core.GroupDetail](t, b, "GET group?id=g", nil).Lag; lag != 2 {
+		t.Errorf("the lag is %d", lag)
+	}
+}
+
 func TestPermissionsApply(t *testing.T) {
 	t.Parallel()
 	owner := brokertest.New(t, withUsers(t, "ana", "ben"))

@@ -88,7 +88,7 @@ func (s *Session) placesOf(id string, members []group.Member) (places []Place, f
 				}
 			}
 		}
-		for target, cursor := range st.catalog.CursorsOf(id) {
+		for target, cursor := range st.catalog.OwnCursorsOf(id) {
 			if s.may(target, needAny) {
 				p, e := group.Partition{Topic: cursor.Topic, Index: cursor.Partition}, extentIn(target, cursor.Topic.Name, cursor.Partition)
 				places = append(places, Place{Topic: p.Topic, Partition: p.Index, Committed: cursor.Offset, End: e.High, Lag: unread(e, cursor.Offset), Reader: readers[p], extent: e})

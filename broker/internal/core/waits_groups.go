@@ -69,7 +69,7 @@ func (s *Session) readBy(id string, subscribed map[stream.Topic]bool) scope {
 		names := subscribed
 		if len(names) == 0 {
 			names = map[stream.Topic]bool{}
-			for _, cursor := range st.catalog.CursorsOf(id) {
+			for _, cursor := range st.catalog.OwnCursorsOf(id) {
 				names[cursor.Topic] = true
 			}
 		}

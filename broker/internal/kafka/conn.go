@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -78,7 +79,8 @@ func (c *conn) describe() Client {
 	defer c.identity.Unlock()
 	client := Client{Caller: c.session.Caller, Address: c.socket.RemoteAddr().String(), Connected: c.connected, Requests: c.requests.Load()}
 	if c.software != "" {
-		client.Software = c.software + " " + c.softwareVersion
+		// franz-go says "unknown" when the program has no build information.
+		client.Software = strings.TrimSuffix(c.software+" "+c.softwareVersion, " unknown")
 	}
 	if client.Requests > 0 {
 		client.LastRequest = kmsg.NameForKey(int16(c.lastKey.Load()))

@@ -38,7 +38,7 @@ type trap struct {
 }
 
 func (p *trap) around(fs vfs.FS) vfs.FS {
-	return errorfs.Wrap(fs, errorfs.InjectorFunc(func(op errorfs.Op) error {
+	return errorfs.Wrap(exclusiveLinks{fs, &p.mu}, errorfs.InjectorFunc(func(op errorfs.Op) error {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if op.Kind.ReadOrWrite() != errorfs.OpIsWrite || op.Kind == errorfs.OpFileClose {
@@ -49,6 +49,19 @@ func (p *trap) around(fs vfs.FS) vfs.FS {
 		}
 		return p.spring(p.remaining == 0)
 	}))
+}
+
+// exclusiveLinks keeps a link apart from a trap's springing. Pebble's Link takes
+// a read lock twice, and would deadlock with a CrashClone in between.
+type exclusiveLinks struct {
+	vfs.FS
+	mu *sync.Mutex
+}
+
+func (fs exclusiveLinks) Link(from, to string) error {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	return fs.FS.Link(from, to)
 }
 
 func (p *trap) sprung() bool {

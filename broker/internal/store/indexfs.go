@@ -11,12 +11,28 @@ import (
 
 // indexFS is the file system as Pebble sees it. It keeps Pebble's files from
 // getting ahead of the journal, and freezes them once storage has failed.
+//
+// Pebble expects to die if it cannot update its manifest, move a marker or sync
+// its directory: it panics, at once or later. So such an error fails the store,
+// and Pebble is told nothing. What it goes on to do never reaches the disk.
 type indexFS struct {
 	vfs.FS
 	store *Store
 }
 
 func (fs indexFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	file, err := fs.create(name, category)
+	switch base := fs.PathBase(name); {
+	case err != nil && strings.HasPrefix(base, "marker."):
+		_ = fs.store.fail(err)
+		return vfs.NewMem().Create(base, category)
+	case err == nil && strings.HasPrefix(base, "MANIFEST-"):
+		return vitalFile{file, fs.store}, nil
+	}
+	return file, err
+}
+
+func (fs indexFS) create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	s := fs.store
 	if s.Failed() {
 		// Pebble retries a failed flush at once and for ever; hold it until Close.
@@ -37,11 +53,7 @@ func (fs indexFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File,
 			return nil, err
 		}
 	}
-	file, err := fs.FS.Create(name, category)
-	if err != nil {
-		return nil, err
-	}
-	return indexFile{file, s}, nil
+	return fs.FS.Create(name, category)
 }
 
 func (fs indexFS) Remove(name string) error {
@@ -56,31 +68,30 @@ func (fs indexFS) OpenDir(name string) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return indexDirectory{dir, fs.store}, nil
+	return vitalFile{dir, fs.store}, nil
 }
 
-type indexFile struct {
+// vitalFile is a manifest or a directory, whose errors Pebble must not see.
+type vitalFile struct {
 	vfs.File
 	store *Store
 }
 
-func (f indexFile) Write(p []byte) (int, error) {
-	if f.store.Failed() {
-		return 0, f.store.Err()
+func (f vitalFile) Write(p []byte) (int, error) {
+	if !f.store.Failed() {
+		_, err := f.File.Write(p)
+		f.absorb(err)
 	}
-	return f.File.Write(p)
+	return len(p), nil
 }
 
-type indexDirectory struct {
-	vfs.File
-	store *Store
-}
-
-// Sync fails the store and tells Pebble nothing, because Pebble would panic.
-// Nothing that it goes on to write or remove reaches the disk.
-func (d indexDirectory) Sync() error {
-	if err := d.File.Sync(); err != nil {
-		_ = d.store.fail(err)
-	}
+func (f vitalFile) Sync() error {
+	f.absorb(f.File.Sync())
 	return nil
+}
+
+func (f vitalFile) absorb(err error) {
+	if err != nil {
+		_ = f.store.fail(err)
+	}
 }

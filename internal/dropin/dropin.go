@@ -15,9 +15,9 @@ import (
 
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/locate"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools/mapr"
 	"github.com/rivulet-streams/rivulet/internal/ticket"
-	"github.com/rivulet-streams/rivulet/maprcli/tools"
-	"github.com/rivulet-streams/rivulet/maprcli/tools/mapr"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 

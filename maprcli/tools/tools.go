@@ -1,30 +1,10 @@
-// Package tools holds the programs that MapR's set-up scripts call.
+// Package tools has moved under internal. This goes once its importers have followed.
 package tools
 
-import (
-	"context"
-	"io"
-
-	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/internal/ticket"
-)
+import "github.com/rivulet-streams/rivulet/internal/maprcli/tools"
 
 // Env is what a program needs from the process that runs it.
-type Env struct {
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	// Connect finds the broker. The caller of the program releases whatever it
-	// opened, once the program returns.
-	Connect func(context.Context) (client.Config, error)
-	// Ticket says where maprlogin keeps its login.
-	Ticket func() (ticket.File, error)
-	// User says whom maprlogin logs in unless it is told otherwise.
-	User func() string
-}
+type Env = tools.Env
 
-// Program runs with the arguments after its name, and returns its exit status.
-type Program func(ctx context.Context, env Env, args []string) int
-
-func asksForHelp(arg string) bool {
-	return arg == "help" || arg == "-h" || arg == "-help" || arg == "--help"
-}
+// Maprcli is the maprcli program.
+var Maprcli = tools.Maprcli

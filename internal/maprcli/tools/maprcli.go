@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rivulet-streams/rivulet/internal/maprcli"
 	"github.com/rivulet-streams/rivulet/internal/maprrest"
-	"github.com/rivulet-streams/rivulet/maprcli"
 )
 
 // Maprcli is the maprcli program.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
 )
 
 type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)

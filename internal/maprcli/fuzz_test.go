@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rivulet-streams/rivulet/maprcli"
+	"github.com/rivulet-streams/rivulet/internal/maprcli"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 

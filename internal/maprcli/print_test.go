@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rivulet-streams/rivulet/maprcli"
+	"github.com/rivulet-streams/rivulet/internal/maprcli"
 )
 
 func TestTable(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
 )
 
 // tool is one of the program's commands.

@@ -33,3 +33,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// FuzzCheckToken checks that only the token that was issued lets anyone in.
+func FuzzCheckToken(f *testing.F) {
+	logins := open(write(f, "alice:::HASH"))
+	issued := must(logins.Token("alice", "secret"))
+	f.Add(uint8(0), uint8(0), "")
+	f.Add(uint8(0), uint8(7), "Ym9i")
+	f.Add(uint8(8), uint8(0), "+")
+	f.Fuzz(func(t *testing.T, at, length uint8, replacement string) {
+		from := min(int(at), len(issued))
+		token := issued[:from] + replacement + issued[min(from+int(length), len(issued)):]
+		if _, err := logins.CheckToken(token); (err == nil) != (token == issued) {
+			t.Errorf("%q, made from %q: %v", token, issued, err)
+		}
+	})
+}

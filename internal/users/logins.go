@@ -77,18 +77,20 @@ func (l *Logins) HostPassword() string { return l.hostPassword }
 
 // Check returns the caller who has that name and password. An unknown name gets
 // the same answer as a wrong password, after the same work.
-func (l *Logins) Check(name, password string) (stream.Identity, error) {
-	if err := stream.CheckUserName(name); err != nil || !l.Required() {
-		return stream.Identity{User: name}, err
+func (l *Logins) Check(name, password string) (*Login, error) {
+	if err := stream.CheckUserName(name); err != nil {
+		return nil, err
 	}
 	a, err := l.account(name)
-	if err != nil {
-		return stream.Identity{}, err
+	switch {
+	case err != nil:
+		return nil, err
+	case !l.Required() || hmac.Equal([]byte(password), []byte(l.hostPassword)):
+		return &Login{Identity: a.Identity}, nil
+	case l.isPassword(a, password):
+		return l.admit(a.User), nil
 	}
-	if hmac.Equal([]byte(password), []byte(l.hostPassword)) || l.isPassword(a, password) {
-		return a.Identity, nil
-	}
-	return stream.Identity{}, errWrong(name)
+	return nil, errWrong(name)
 }
 
 func errWrong(name string) error {
@@ -112,11 +114,14 @@ func (l *Logins) isPassword(a *account, password string) bool {
 
 // account returns the user of that name, or else a decoy that no password fits.
 func (l *Logins) account(name string) (*account, error) {
+	decoy := &account{User: User{Identity: stream.Identity{User: name}}}
+	if !l.Required() {
+		return decoy, nil
+	}
 	r, err := l.current()
 	if err != nil {
 		return nil, err
 	}
-	decoy := &account{User: User{Identity: stream.Identity{User: name}}}
 	copy(decoy.Hash[:saltSize], sign(sha256.New, r.decoyKey, name))
 	if known := r.accounts[name]; known != nil {
 		return known, nil

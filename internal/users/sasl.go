@@ -20,7 +20,7 @@ const (
 // Exchange is the server's side of one SASL login. It takes the client's next
 // token, and gives the reply and, at the end, the caller. It is over once it has
 // given a caller or an error.
-type Exchange func(token []byte) (reply []byte, who *stream.Identity, err error)
+type Exchange func(token []byte) (reply []byte, who *Login, err error)
 
 // Mechanisms lists the SASL mechanisms on offer. In SCRAM the server too must
 // prove that it knows the password, so that needs a users file.
@@ -47,7 +47,7 @@ func (l *Logins) Begin(mechanism string) (Exchange, error) {
 }
 
 // plain follows RFC 4616.
-func (l *Logins) plain(token []byte) ([]byte, *stream.Identity, error) {
+func (l *Logins) plain(token []byte) ([]byte, *Login, error) {
 	fields := strings.Split(string(token), "\x00")
 	if len(fields) != 3 {
 		return nil, nil, errMalformed(mechanismPlain)
@@ -57,10 +57,7 @@ func (l *Logins) plain(token []byte) ([]byte, *stream.Identity, error) {
 		return nil, nil, errActingAs(name, actAs)
 	}
 	who, err := l.Check(name, password)
-	if err != nil {
-		return nil, nil, err
-	}
-	return nil, &who, nil
+	return nil, who, err
 }
 
 // errMalformed does not quote the token, which may hold a password.
@@ -81,7 +78,7 @@ type scramExchange struct {
 	clientFirst, challenge string
 }
 
-func (e *scramExchange) step(token []byte) ([]byte, *stream.Identity, error) {
+func (e *scramExchange) step(token []byte) ([]byte, *Login, error) {
 	if e.challenge != "" {
 		return e.verify(string(token))
 	}
@@ -112,7 +109,7 @@ func (e *scramExchange) step(token []byte) ([]byte, *stream.Identity, error) {
 
 // verify checks the client's proof. The library's own last step would lock out
 // older librdkafka, which puts its nonce once more in front of the joint one.
-func (e *scramExchange) verify(clientFinal string) ([]byte, *stream.Identity, error) {
+func (e *scramExchange) verify(clientFinal string) ([]byte, *Login, error) {
 	// The library has accepted these as: binding, identity, name, nonce.
 	first := strings.Split(e.clientFirst, ",")
 	binding := "c=" + base64.StdEncoding.EncodeToString([]byte(first[0]+","+first[1]+","))
@@ -139,5 +136,5 @@ func (e *scramExchange) verify(clientFinal string) ([]byte, *stream.Identity, er
 	if !hmac.Equal(storedKey.Sum(nil), keys.StoredKey) {
 		return nil, nil, errWrong(e.name)
 	}
-	return base64.StdEncoding.AppendEncode([]byte("v="), sign(e.digest.HashGeneratorFcn, keys.ServerKey, transcript)), &a.Identity, nil
+	return base64.StdEncoding.AppendEncode([]byte("v="), sign(e.digest.HashGeneratorFcn, keys.ServerKey, transcript)), e.logins.admit(a.User), nil
 }

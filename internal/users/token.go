@@ -19,42 +19,31 @@ const TokenLife = 12 * time.Hour
 // early if the password changes, the user is removed or the broker stops.
 func (l *Logins) Token(name, password string) (string, error) {
 	// Taken first, so that a password that changes meanwhile voids the token.
-	user, err := l.holder(name)
+	a, err := l.account(name)
 	if err != nil {
 		return "", err
 	}
 	if _, err := l.Check(name, password); err != nil {
 		return "", err
 	}
-	return l.token(user, time.Now().Add(TokenLife).Unix()), nil
+	return l.token(a.User, time.Now().Add(TokenLife).Unix()), nil
 }
 
 // CheckToken returns the caller whom a token stands for.
-func (l *Logins) CheckToken(token string) (stream.Identity, error) {
+func (l *Logins) CheckToken(token string) (*Login, error) {
 	encodedName, rest, _ := strings.Cut(token, ".")
 	expiryText, _, _ := strings.Cut(rest, ".")
 	// Whatever does not parse fails the comparison.
 	name, _ := base64.RawURLEncoding.DecodeString(encodedName)
 	expiry, _ := strconv.ParseInt(expiryText, 10, 64)
-	user, err := l.holder(string(name))
+	a, err := l.account(string(name))
 	if err != nil {
-		return stream.Identity{}, err
+		return nil, err
 	}
-	if !hmac.Equal([]byte(token), []byte(l.token(user, expiry))) || time.Now().Unix() >= expiry {
-		return stream.Identity{}, stream.Errorf(stream.ErrDenied, "Authentication failed: the login has ended; log in again")
+	if !hmac.Equal([]byte(token), []byte(l.token(a.User, expiry))) || time.Now().Unix() >= expiry {
+		return nil, stream.Errorf(stream.ErrDenied, "Authentication failed: the login has ended; log in again")
 	}
-	return user.Identity, nil
-}
-
-func (l *Logins) holder(name string) (User, error) {
-	if !l.Required() {
-		return User{Identity: stream.Identity{User: name}}, nil
-	}
-	a, err := l.account(name)
-	if err != nil {
-		return User{}, err
-	}
-	return a.User, nil
+	return l.admit(a.User), nil
 }
 
 func (l *Logins) token(user User, expiry int64) string {

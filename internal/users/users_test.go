@@ -131,6 +131,34 @@ func TestANewPasswordEndsTheOldOneAndItsTokens(t *testing.T) {
 	must(logins.Check("alice", "new"))
 }
 
+func TestALoginEndsWhenItsUserChanges(t *testing.T) {
+	other := must(HashPassword("new"))
+	for edited, cause := range map[string]string{
+		"# a note\nbob:::HASH\nalice:ops::HASH": "",
+		"alice:ops::HASH\na slip":               "",
+		"bob:ops::HASH":                         "was removed",
+		"alice:ops::" + other.encode() + " #":   "new password",
+		"alice:::HASH":                          "groups",
+		"alice:ops:audit:HASH":                  "roles",
+	} {
+		path := write(t, "alice:ops::HASH")
+		logins := open(path)
+		byHost := must(logins.Check("alice", logins.HostPassword()))
+		held := []*Login{must(logins.Check("alice", "secret")), must(logins.CheckToken(must(logins.Token("alice", "secret"))))}
+		if err := os.Rename(write(t, edited), path); err != nil {
+			t.Fatal(err)
+		}
+		for _, login := range held {
+			if err := login.Check(); (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), cause) {
+				t.Errorf("after the edit to %.30q: %v, want %q", edited, err, cause)
+			}
+		}
+		if err := byHost.Check(); err != nil {
+			t.Errorf("the host's login ended: %v", err)
+		}
+	}
+}
+
 func TestTokensCannotBeAlteredAndExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := write(t, "alice:::HASH\nbob:::HASH")

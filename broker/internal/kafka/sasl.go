@@ -126,6 +126,6 @@ func (c *conn) step(token []byte) (reply []byte, _ error) {
 		c.login.deadline.Stop()
 	}
 	c.login, c.in.beforeLogin = login{done: true}, false
-	c.identify(*who)
+	c.identify(who.Identity)
 	return reply, nil
 }

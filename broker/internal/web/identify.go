@@ -42,7 +42,7 @@ func Identify(next http.Handler, c *core.Core) http.Handler {
 			turnAway(w, r, c, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sessionKey{}, sessionOf(r, c, who))))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sessionKey{}, sessionOf(r, c, who.Identity))))
 	})
 }
 
@@ -56,7 +56,7 @@ func sessionOf(r *http.Request, c *core.Core, who stream.Identity) *core.Session
 
 var errAnonymous = errors.New("this broker needs a user name and password: send them by HTTP basic, or for commands set RIVULET_USER and RIVULET_PASSWORD or run `maprlogin password`")
 
-func caller(w http.ResponseWriter, r *http.Request, c *core.Core) (stream.Identity, error) {
+func caller(w http.ResponseWriter, r *http.Request, c *core.Core) (*users.Login, error) {
 	if name, password, _ := r.BasicAuth(); name != "" {
 		return c.Logins().Check(name, password)
 	}
@@ -68,9 +68,9 @@ func caller(w http.ResponseWriter, r *http.Request, c *core.Core) (stream.Identi
 		return who, err
 	}
 	if c.Logins().Required() {
-		return stream.Identity{}, errAnonymous
+		return nil, errAnonymous
 	}
-	return stream.Identity{User: c.Owner()}, nil
+	return &users.Login{Identity: stream.Identity{User: c.Owner()}}, nil
 }
 
 func logIn(w http.ResponseWriter, r *http.Request, c *core.Core) {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"runtime"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/replica"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
@@ -66,6 +67,24 @@ func (c *Core) view(f func(*state) error) error {
 		return cmp.Or(pending.Wait(), err)
 	}
 	return err
+}
+
+// walkStep is how many items a walk visits in one hold of the mutex.
+const walkStep = 1000
+
+// walk is [Core.view] for an f that visits much, and calls pause before each
+// item so that others get their turns. The state changes meanwhile: an item that
+// comes or goes may be missed, and one that is made again may be seen twice.
+func (c *Core) walk(f func(st *state, pause func()) error) error {
+	visited := 0
+	pause := func() {
+		if visited++; visited%walkStep == 0 {
+			c.mu.Unlock()
+			runtime.Gosched()
+			c.mu.Lock()
+		}
+	}
+	return c.view(func(st *state) error { return f(st, pause) })
 }
 
 func (c *Core) current() *state {

@@ -9,11 +9,7 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-const (
-	maxPageRows = 200
-	// surveyStep is how many topics are measured in one hold of the mutex.
-	surveyStep = 1000
-)
+const maxPageRows = 200
 
 // Listing chooses one page of a list.
 type Listing struct {
@@ -104,13 +100,11 @@ type StreamRow struct {
 }
 
 // survey measures the stream at path, or with none all on which the caller has
-// any permission. It lets go of the mutex as it goes, so that a page that polls
-// a large broker holds up no producer. For the same reason it leaves expiry to
-// the cleaner, and can be a second behind.
+// any permission. Pages poll it, so it leaves expiry to the cleaner, and can be
+// a second behind.
 func (s *Session) survey(path string) (streams []StreamRow, topics []TopicRow, err error) {
-	var found []*catalog.Topic
-	err = s.core.view(func(st *state) error {
-		streams, found = nil, nil
+	err = s.core.walk(func(st *state, pause func()) error {
+		streams, topics = nil, nil
 		targets := st.catalog.Streams()
 		if path != "" {
 			target, err := s.stream(st, path, needAny)
@@ -120,32 +114,26 @@ func (s *Session) survey(path string) (streams []StreamRow, topics []TopicRow, e
 			targets = slices.Values([]*catalog.Stream{target})
 		}
 		for target := range targets {
-			if settings := &target.Settings; s.may(target, needAny) {
-				streams = append(streams, StreamRow{Path: target.Path, Topics: target.TopicCount(), TTL: settings.TTL, AutoCreate: settings.AutoCreate, Compact: settings.Compact})
-				found = slices.AppendSeq(slices.Grow(found, target.TopicCount()), target.Topics())
+			if pause(); path == "" && !s.may(target, needAny) {
+				continue
 			}
+			settings := &target.Settings
+			sum := StreamRow{Path: target.Path, Topics: target.TopicCount(), TTL: settings.TTL, AutoCreate: settings.AutoCreate, Compact: settings.Compact}
+			topics = slices.Grow(topics, sum.Topics)
+			for t := range target.Topics() {
+				row := TopicRow{Stream: target.Path, Name: t.Name().Name, Partitions: t.Partitions()}
+				for _, log := range t.Logs() {
+					pause()
+					row.add(contentsOf(log.Extent()))
+				}
+				pause()
+				sum.add(row.Contents)
+				topics = append(topics, row)
+			}
+			streams = append(streams, sum)
 		}
 		return nil
 	})
-	topics = make([]TopicRow, 0, len(found))
-	for step := range slices.Chunk(found, surveyStep) {
-		s.core.mu.Lock()
-		for _, t := range step {
-			row := TopicRow{Stream: t.Stream.Path, Name: t.Name().Name, Partitions: t.Partitions()}
-			for _, log := range t.Logs() {
-				row.add(contentsOf(log.Extent()))
-			}
-			topics = append(topics, row)
-		}
-		s.core.mu.Unlock()
-	}
-	rest := topics
-	for i := range streams {
-		for _, row := range rest[:streams[i].Topics] {
-			streams[i].add(row.Contents)
-		}
-		rest = rest[streams[i].Topics:]
-	}
 	return streams, topics, err
 }
 

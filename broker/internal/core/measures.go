@@ -1,63 +1,72 @@
 package core
 
-import (
-	"slices"
+import "github.com/rivulet-streams/rivulet/stream"
 
-	"github.com/rivulet-streams/rivulet/stream"
-)
-
-// Measures are the sizes and lags in the streams on which a caller has any
-// permission, at one moment and in no order.
+// Measures are the sizes and lags in the streams on which a caller has any permission.
 type Measures struct {
 	Streams int
-	Topics  []TopicMeasure
-	// Lags has an entry for each cursor.
-	Lags []LagMeasure
+	Topics  map[stream.Topic]TopicMeasure
+	// Lags counts the live offsets that a group has not committed, in the partitions where it has a cursor.
+	Lags map[GroupTopic]int64
 }
 
 // TopicMeasure sums a topic's partitions.
 type TopicMeasure struct {
-	Topic      stream.Topic
 	Partitions int32
 	// Start and End are sums of offsets.
 	Start, End int64
 	stream.Sizes
 }
 
-// LagMeasure is how many live offsets of a partition a group has not committed.
-type LagMeasure struct {
-	Group   string
-	Topic   stream.Topic
-	Offsets int64
+// GroupTopic is a topic as one group reads it.
+type GroupTopic struct {
+	Group string
+	Topic stream.Topic
 }
 
-// Measure reads nothing from the disk, unless messages have just expired.
-func (s *Session) Measure() (m Measures, err error) {
-	err = s.core.viewLive(allTopics, func(st *state) error {
-		m = Measures{}
+// Measure reads nothing from the disk, unless messages have just expired. The
+// broker goes on working meanwhile, so the result is not of one moment.
+func (s *Session) Measure() (Measures, error) {
+	m, due, err := s.measure()
+	if err != nil || len(due) == 0 {
+		return m, err
+	}
+	if err := s.core.trimAll(due); err != nil {
+		return m, err
+	}
+	m, _, err = s.measure()
+	return m, err
+}
+
+func (s *Session) measure() (m Measures, due []overdue, err error) {
+	err = s.core.walk(func(st *state, pause func()) error {
+		m, due = Measures{Topics: map[stream.Topic]TopicMeasure{}, Lags: map[GroupTopic]int64{}}, nil
 		for target := range st.catalog.Streams() {
-			if !s.may(target, needAny) {
+			if pause(); !s.may(target, needAny) {
 				continue
 			}
 			m.Streams++
-			m.Topics = slices.Grow(m.Topics, target.TopicCount())
 			for t := range target.Topics() {
-				sum := TopicMeasure{Topic: t.Name(), Partitions: t.Partitions()}
-				for _, log := range t.Logs() {
+				sum := TopicMeasure{Partitions: t.Partitions()}
+				for index, log := range t.Logs() {
 					e := log.Extent()
 					sum.Start, sum.End, sum.Sizes = sum.Start+e.Start, sum.End+e.High, sum.Add(e.Sizes)
+					due = appendOverdue(due, st, t, index)
+					pause()
 				}
-				m.Topics = append(m.Topics, sum)
+				m.Topics[t.Name()] = sum
+				pause()
 			}
 			for cursor := range target.Cursors(stream.Filter{}) {
 				if t, err := target.Topic(cursor.Topic.Name); err == nil {
-					m.Lags = append(m.Lags, LagMeasure{cursor.Group, cursor.Topic, unread(t.Extent(cursor.Partition), cursor.Offset)})
+					m.Lags[GroupTopic{cursor.Group, cursor.Topic}] += unread(t.Extent(cursor.Partition), cursor.Offset)
 				}
+				pause()
 			}
 		}
 		return nil
 	})
-	return m, err
+	return m, due, err
 }
 
 // JournalBytes returns the size of the journal's files, with the space that has yet to be reclaimed.

@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -71,9 +70,9 @@ func (s *scrape) addContents(session *core.Session) error {
 	s.gauge("streams", "Streams.")(int64(measures.Streams))
 	s.gauge("topics", "Topics.")(int64(len(measures.Topics)))
 
-	topics := make([]series, len(measures.Topics))
-	for i, t := range measures.Topics {
-		topics[i] = series{names{topic: t.Topic}, [...]int64{t.Physical, t.Logical, int64(t.Partitions), t.Start, t.End}}
+	topics := make([]series, 0, len(measures.Topics))
+	for name, t := range measures.Topics {
+		topics = append(topics, series{names{topic: name}, [...]int64{t.Physical, t.Logical, int64(t.Partitions), t.Start, t.End}})
 	}
 	families := [...]family{
 		s.gauge("topic_bytes", "Size of the live messages, as stored.", "stream", "topic"),
@@ -88,13 +87,12 @@ func (s *scrape) addContents(session *core.Session) error {
 		}
 	}
 
-	lags := map[names]series{}
-	for _, cursor := range measures.Lags {
-		key := names{cursor.Group, cursor.Topic}
-		lags[key] = series{key, [5]int64{lags[key].values[0] + cursor.Offsets}}
+	lags := make([]series, 0, len(measures.Lags))
+	for of, offsets := range measures.Lags {
+		lags = append(lags, series{names{of.Group, of.Topic}, [5]int64{offsets}})
 	}
 	lag := s.gauge("group_lag", "Live offsets beyond the group's cursors.", "group", "stream", "topic")
-	for _, l := range bounded(slices.Collect(maps.Values(lags))) {
+	for _, l := range bounded(lags) {
 		lag(l.values[0], l.group, string(l.topic.Stream), l.topic.Name)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	"github.com/prometheus/common/expfmt"
@@ -179,15 +180,41 @@ func TestSeriesAreBoundedAndStillAddUp(t *testing.T) {
 	}
 }
 
+// timePublishes publishes every millisecond until stop, which returns the longest that one took.
+func (r rig) timePublishes(t testing.TB) (stop func() time.Duration) {
+	stopped, result := make(chan struct{}), make(chan time.Duration)
+	go func() {
+		for slowest := time.Duration(0); ; {
+			select {
+			case <-stopped:
+				result <- slowest
+				return
+			case <-time.After(time.Millisecond):
+			}
+			start := time.Now()
+			if err := r.publish("t0"); err != nil {
+				t.Error(err)
+			}
+			slowest = max(slowest, time.Since(start))
+		}
+	}()
+	return func() time.Duration {
+		close(stopped)
+		return <-result
+	}
+}
+
 func BenchmarkScrape(b *testing.B) {
 	for _, n := range []int{10, 10_000, 100_000} {
 		b.Run(fmt.Sprint(n, " topics and groups"), func(b *testing.B) {
 			r := open(b, must(store.OpenMemory()))
 			r.fill(b, n)
 			size := 0
+			stop := r.timePublishes(b)
 			for b.Loop() {
 				size = ask(r.metrics).Body.Len()
 			}
+			b.ReportMetric(stop().Seconds()*1000, "ms-slowest-publish")
 			b.ReportMetric(float64(size), "bytes")
 		})
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 

@@ -46,15 +46,20 @@ func (s *fsShell) expand(ctx context.Context, written string) ([]fsPath, error) 
 		return nil, err
 	case strings.Contains(written, "{"):
 		return nil, errors.New("{a,b} patterns are not emulated; leave them unquoted, for the shell")
-	case s.command.name == "mkdir" || !strings.ContainsAny(written, wildcards):
+	case s.command.name == "mkdir" || !strings.ContainsAny(path.Clean(p.path), wildcards):
 		return []fsPath{p}, nil
 	}
-	root := "."
-	if path.IsAbs(p.path) {
-		root = "/"
+	// What comes before the first wildcard is the broker's to resolve: it may
+	// name the local cluster, which no directory lists.
+	whole := path.Clean(p.path)
+	root, patterns := path.Split(whole)
+	if i := strings.IndexAny(root, wildcards); i >= 0 {
+		root, _ = path.Split(root[:i])
+		patterns = whole[len(root):]
 	}
+	root = path.Clean(root)
 	matches := []fsPath{{root, root}}
-	for pattern := range strings.SplitSeq(strings.Trim(path.Clean(p.path), "/"), "/") {
+	for pattern := range strings.SplitSeq(patterns, "/") {
 		var next []fsPath
 		for _, dir := range matches {
 			children, err := s.matching(ctx, dir, pattern)
@@ -83,6 +88,8 @@ func (s *fsShell) matching(ctx context.Context, dir fsPath, pattern string) (mat
 	if err != nil && !errors.Is(err, stream.ErrNotFound) {
 		return nil, err
 	}
+	// Hadoop negates a set with ! as well as with ^.
+	pattern = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(pattern)
 	for _, entry := range entries {
 		name := path.Base(string(entry.Path))
 		matched, err := path.Match(pattern, name)

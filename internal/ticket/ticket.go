@@ -3,6 +3,7 @@
 package ticket
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/rivulet-streams/rivulet/internal/privatefile"
+	"github.com/rivulet-streams/rivulet/internal/textfile"
 )
 
 // LocationVariable names the environment variable that moves the ticket, as on MapR.
@@ -59,14 +63,17 @@ func (f File) read() (t Ticket, _ error) {
 		return t, err
 	}
 	defer file.Close()
-	if json.NewDecoder(file).Decode(&t) != nil || t.Broker == "" {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		switch text, err := textfile.Read(file, f.Path); {
+		case err != nil:
 		// An empty file is one that a script made with mktemp, for us to fill.
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-			return Ticket{}, fs.ErrNotExist
+		case len(bytes.TrimSpace(text)) == 0:
+			return t, fmt.Errorf("%s is empty: %w", f.Path, fs.ErrNotExist)
+		case json.Unmarshal(text, &t) == nil && t.Broker != "":
+			return t, nil
 		}
-		return Ticket{}, fmt.Errorf("%s %w", f.Path, ErrForeign)
 	}
-	return t, nil
+	return Ticket{}, fmt.Errorf("%s %w", f.Path, ErrForeign)
 }
 
 // Save replaces the login, in a file that only its owner can read.
@@ -74,20 +81,15 @@ func (f File) Save(t Ticket) error {
 	if _, err := f.read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	dir := filepath.Dir(f.Path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(f.Path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(dir, "ticket")
+	t.Broker = f.Broker
+	content, err := json.Marshal(t)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	t.Broker = f.Broker
-	if err := errors.Join(json.NewEncoder(draft).Encode(t), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), f.Path)
+	return privatefile.Replace(f.Path, append(content, '\n'))
 }
 
 // Remove ends the login, if there is one.

@@ -11,13 +11,9 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// Reply is a command's outcome: MapR's JSON envelope and, for a failure, its
-// cause as a [*stream.Error].
-type Reply = maprrest.Reply
-
 // Execute runs the command with the given words on b. If there is no such
 // command, found is false and the reply says so.
-func Execute(ctx context.Context, b Backend, words []string, params url.Values) (reply Reply, found bool) {
+func Execute(ctx context.Context, b Backend, words []string, params url.Values) (reply maprrest.Reply, found bool) {
 	c, found := find(table(), strings.Join(words, " "))
 	if !found {
 		known, rest := splitWords(words)
@@ -34,26 +30,26 @@ func Execute(ctx context.Context, b Backend, words []string, params url.Values) 
 		err = c.change(ctx, b, r)
 	}
 	if err == nil {
-		return Reply{Envelope: maprrest.Succeeded(data)}, true
+		return maprrest.Reply{Envelope: maprrest.Succeeded(data)}, true
 	}
 	cause := refusal(err, stream.ErrUnavailable)
 	var desc string
 	if c.explain != nil {
 		desc = c.explain(r, cause)
 	}
-	return Reply{Envelope: maprrest.Failed(maprrest.IDFailed, cmp.Or(desc, explainCommon(r, cause))), Cause: cause}, true
+	return maprrest.Reply{Envelope: maprrest.Failed(maprrest.IDFailed, cmp.Or(desc, explainCommon(r, cause))), Cause: cause}, true
 }
 
 // Misuse returns the reply to a command that could not be understood.
-func Misuse(err error) Reply {
+func Misuse(err error) maprrest.Reply {
 	cause := refusal(err, stream.ErrInvalid)
-	return Reply{Envelope: maprrest.Failed(maprrest.IDUsage, cause.Message), Cause: cause}
+	return maprrest.Reply{Envelope: maprrest.Failed(maprrest.IDUsage, cause.Message), Cause: cause}
 }
 
 // Undelivered returns the reply to a command that no broker answered.
-func Undelivered(err error) Reply {
+func Undelivered(err error) maprrest.Reply {
 	cause := refusal(err, stream.ErrUnavailable)
-	return Reply{Envelope: maprrest.Failed(maprrest.IDFailed, inGeneral(cause)), Cause: cause}
+	return maprrest.Reply{Envelope: maprrest.Failed(maprrest.IDFailed, inGeneral(cause)), Cause: cause}
 }
 
 func refusal(err error, otherwise stream.Kind) *stream.Error {

@@ -17,6 +17,7 @@ func FuzzParse(f *testing.F) {
 		"", "help stream topic", "stream create -path /s -ttl 60 -produceperm u:a|g:b -compression lz4 -json",
 		"stream topic edit --path=/s -topic t -partitions -1", "stream cursor list -path /s -partition 1 -noheader",
 		"stream replica autosetup -path /a -replica /b -multimaster true", "volume create -name v -path /v", "stream edit -path",
+		`volume list -filter [n==app*]and[used>="1"] -columns n,p`, "kafkatopic list -topicregex a.*",
 	} {
 		f.Add(line)
 	}

@@ -21,7 +21,7 @@ type Format struct{ JSON, NoHeader, Long bool }
 
 // Print writes to stdout what MapR's maprcli would, errors included. Where
 // MapR's words hide the cause of a failure, it adds the cause on stderr.
-func (f Format) Print(stdout, stderr io.Writer, reply Reply) error {
+func (f Format) Print(stdout, stderr io.Writer, reply maprrest.Reply) error {
 	var out bytes.Buffer
 	if f.JSON {
 		encoded, err := reply.Encode()
@@ -45,7 +45,7 @@ func (f Format) Print(stdout, stderr io.Writer, reply Reply) error {
 }
 
 // untold returns what MapR's words leave out of a failure's cause and remedy.
-func untold(reply Reply) string {
+func untold(reply maprrest.Reply) string {
 	// Scripts provoke these on purpose, with only stdout silenced.
 	expected := []stream.Kind{stream.ErrStreamNotFound, stream.ErrTopicNotFound, stream.ErrNotFound, stream.ErrExists}
 	cause := reply.Cause

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/rivulet-streams/rivulet/internal/maprcli"
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
 )
 
 func TestTable(t *testing.T) {
-	var reply maprcli.Reply
+	var reply maprrest.Reply
 	envelope := `{"status":"OK","data":[{"a":"two\nlines","b":1},{"a":"é","c":{"Code": "x"}}]}`
 	if err := json.Unmarshal([]byte(envelope), &reply.Envelope); err != nil {
 		t.Fatal(err)

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strings"
 
 	"github.com/rivulet-streams/rivulet/stream"
 )
+
+// maxRefusalBytes has room for a refusal that quotes an ACE.
+const maxRefusalBytes = 1 << 20
 
 // API calls one of Rivulet's own routes under /api/. It sends in as JSON, unless
 // that is nil, and decodes the answer into out. A refusal is a [*stream.Error].
@@ -20,36 +22,27 @@ func (c Client) API(ctx context.Context, method, path string, in, out any) error
 			return err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, &body)
+	answer, err := c.Open(ctx, method, path, "application/json", &body)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	if c.User != "" {
-		if err := stream.CheckUserName(c.User); err != nil {
-			return err
-		}
-		request.SetBasicAuth(c.User, c.Password)
-	}
-	response, err := c.HTTP.Do(request)
+	defer answer.Close()
+	return json.NewDecoder(answer).Decode(out)
+}
+
+// Open is [Client.API] for bodies of any kind and size. The caller closes the answer.
+func (c Client) Open(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
+	response, err := c.send(ctx, method, path, contentType, body)
 	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	if response.StatusCode == http.StatusOK {
-		return json.Unmarshal(reply, out)
+		return response.Body, nil
 	}
-	var refusal stream.Error
-	if json.Unmarshal(reply, &refusal) == nil && refusal.Kind != "" {
-		return &refusal
+	defer response.Body.Close()
+	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes)) // The status says enough without it.
+	if refusal := new(stream.Error); json.Unmarshal(reply, refusal) == nil && refusal.Kind != "" {
+		return nil, refusal
 	}
-	kind := stream.ErrUnavailable
-	if response.StatusCode == http.StatusUnauthorized {
-		kind = stream.ErrDenied
-	}
-	return stream.Errorf(kind, "%s answered %s: %.300s", request.URL.Host, response.Status, bytes.TrimSpace(reply))
+	return nil, unexpected(response, reply)
 }

@@ -63,20 +63,8 @@ type Client struct {
 // Call runs a command, such as "stream topic list". It returns an error only
 // if no envelope came back.
 func (c Client) Call(ctx context.Context, command string, params url.Values) (Reply, error) {
-	address := strings.TrimSuffix(c.URL, "/") + Prefix + strings.ReplaceAll(command, " ", "/")
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(params.Encode()))
-	if err != nil {
-		return Reply{}, err
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if c.User != "" {
-		// HTTP basic would cut a name at its colon, and so act as someone else.
-		if err := stream.CheckUserName(c.User); err != nil {
-			return Reply{}, err
-		}
-		request.SetBasicAuth(c.User, c.Password)
-	}
-	response, err := c.HTTP.Do(request)
+	path := Prefix + strings.ReplaceAll(command, " ", "/")
+	response, err := c.send(ctx, http.MethodPost, path, "application/x-www-form-urlencoded", strings.NewReader(params.Encode()))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -89,12 +77,33 @@ func (c Client) Call(ctx context.Context, command string, params url.Values) (Re
 	if json.Unmarshal(body, &reply.Envelope) == nil && (reply.Status == StatusOK || len(reply.Errors) > 0) {
 		return reply, nil
 	}
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(body)), "\n")
-	said := fmt.Sprintf("%s answered %s: %.300s", request.URL.Host, response.Status, cmp.Or(firstLine, "no reason given"))
-	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-		return Reply{}, stream.Errorf(stream.ErrDenied, "%s", said)
+	return Reply{}, unexpected(response, body)
+}
+
+func (c Client) send(ctx context.Context, method, path, contentType string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, body)
+	if err != nil {
+		return nil, err
 	}
-	return Reply{}, stream.Errorf(stream.ErrUnavailable, "%s", said)
+	request.Header.Set("Content-Type", contentType)
+	if c.User != "" {
+		// HTTP basic would cut a name at its colon, and so act as someone else.
+		if err := stream.CheckUserName(c.User); err != nil {
+			return nil, err
+		}
+		request.SetBasicAuth(c.User, c.Password)
+	}
+	return c.HTTP.Do(request)
+}
+
+// unexpected describes an answer that is in no format of ours, such as a proxy's.
+func unexpected(response *http.Response, body []byte) error {
+	kind := stream.ErrUnavailable
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		kind = stream.ErrDenied
+	}
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(body)), "\n")
+	return stream.Errorf(kind, "%s answered %s: %.300s", response.Request.URL.Host, response.Status, cmp.Or(firstLine, "no reason given"))
 }
 
 // List runs a command and returns the values of its records.

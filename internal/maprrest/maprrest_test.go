@@ -62,10 +62,14 @@ func TestValuesSurviveTheEnvelope(t *testing.T) {
 func TestReplyWithoutAnEnvelope(t *testing.T) {
 	for status, want := range map[int]stream.Kind{
 		http.StatusUnauthorized: stream.ErrDenied, http.StatusForbidden: stream.ErrDenied, http.StatusOK: stream.ErrUnavailable,
+		http.StatusBadGateway: stream.ErrUnavailable,
 	} {
 		c := serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, `{"why":"not today"}`, status) })
 		if _, err := c.Call(t.Context(), "stream create", nil); !errors.Is(err, want) || !strings.Contains(err.Error(), "not today") {
 			t.Errorf("status %d gave %v; want %v and the server's words", status, err, want)
+		}
+		if err := c.API(t.Context(), http.MethodGet, "/api/clock", nil, new(any)); status != http.StatusOK && !errors.Is(err, want) {
+			t.Errorf("under /api/, status %d gave %v; want %v", status, err, want)
 		}
 	}
 }

@@ -3,9 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -171,20 +169,6 @@ func (s *Session) changeEntries(path string, recursive bool, change func(stream.
 		st.catalog.Touch()
 		return nil
 	})
-}
-
-// RecentStreams lists the streams on which the caller has any permission, newest first.
-func (s *Session) RecentStreams(context.Context) (paths []stream.Path, err error) {
-	err = s.core.view(func(st *state) error {
-		paths = nil
-		for _, target := range slices.SortedFunc(st.catalog.Streams(), func(a, b *catalog.Stream) int { return cmp.Compare(b.ID, a.ID) }) {
-			if s.may(target, needAny) {
-				paths = append(paths, target.Path)
-			}
-		}
-		return nil
-	})
-	return paths, err
 }
 
 // WhoAmI returns whom the broker takes the caller for.

@@ -13,6 +13,20 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
+// RecentStreams lists the streams on which the caller has any permission, newest first.
+func (s *Session) RecentStreams(context.Context) (paths []stream.Path, err error) {
+	err = s.core.view(func(st *state) error {
+		paths = nil
+		for _, target := range slices.SortedFunc(st.catalog.Streams(), func(a, b *catalog.Stream) int { return cmp.Compare(b.ID, a.ID) }) {
+			if s.may(target, needAny) {
+				paths = append(paths, target.Path)
+			}
+		}
+		return nil
+	})
+	return paths, err
+}
+
 // Topics summarises the topics of the stream at path, by name.
 func (s *Session) Topics(_ context.Context, path string) (infos []stream.TopicInfo, err error) {
 	find := func(st *state) (*catalog.Stream, error) { return s.stream(st, path, needAny) }

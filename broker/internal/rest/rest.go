@@ -54,7 +54,7 @@ func readParameters(w http.ResponseWriter, r *http.Request) (status int, _ error
 	return http.StatusBadRequest, err
 }
 
-func respond(w http.ResponseWriter, status int, reply maprcli.Reply) {
+func respond(w http.ResponseWriter, status int, reply maprrest.Reply) {
 	body, err := reply.Encode()
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -55,7 +55,7 @@ type fsShell struct {
 
 // Hadoop is the hadoop program, as far as it concerns directories and streams.
 func Hadoop(ctx context.Context, env Env, args []string) int {
-	if slices.ContainsFunc(args[:min(2, len(args))], asksForHelp) {
+	if slices.ContainsFunc(args[:min(2, len(args))], AsksForHelp) {
 		printHadoopUsage(env.Stdout)
 		return 0
 	}

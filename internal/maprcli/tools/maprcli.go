@@ -20,7 +20,7 @@ func Maprcli(ctx context.Context, env Env, args []string) int {
 		fmt.Fprint(env.Stdout, in.Usage)
 		return 0
 	}
-	var reply maprcli.Reply
+	var reply maprrest.Reply
 	var afterword string
 	if err != nil {
 		reply, afterword = maprcli.Misuse(err), in.Usage
@@ -40,12 +40,12 @@ func Maprcli(ctx context.Context, env Env, args []string) int {
 	return 0
 }
 
-func send(ctx context.Context, env Env, in maprcli.Invocation) (maprcli.Reply, error) {
+func send(ctx context.Context, env Env, in maprcli.Invocation) (maprrest.Reply, error) {
 	cfg, err := env.Connect(ctx)
 	if err != nil {
-		return maprcli.Reply{}, err
+		return maprrest.Reply{}, err
 	}
-	rest := maprrest.Client{HTTP: cfg.HTTPClient(), URL: cfg.URL, User: cfg.User, Password: cfg.Password}
+	rest := REST(cfg)
 	defer rest.HTTP.CloseIdleConnections()
 	return rest.Call(ctx, in.Command, in.Params)
 }

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,13 +8,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"strings"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/password"
 	"github.com/rivulet-streams/rivulet/internal/ticket"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -65,7 +61,7 @@ func maprlogin(ctx context.Context, env Env, command string, args []string) erro
 	case "logout":
 		run = func() error { return file.Remove() }
 	default:
-		if asksForHelp(command) {
+		if AsksForHelp(command) {
 			return flag.ErrHelp
 		}
 		return fmt.Errorf("%q is not a command that Rivulet emulates; maprlogin has: password, print, logout", command)
@@ -80,15 +76,16 @@ func maprlogin(ctx context.Context, env Env, command string, args []string) erro
 }
 
 func logIn(ctx context.Context, env Env, file ticket.File, user, cluster string) error {
-	password, err := readPassword(env)
-	if err != nil {
-		return fmt.Errorf("reading the password: %w", err)
+	// A broker with no list of users asks for none.
+	secret, err := password.Read(ctx, env.Stdin, env.Stderr, "Password: ")
+	if err != nil && !errors.Is(err, password.ErrNoInput) {
+		return err
 	}
 	cfg, err := env.Connect(ctx)
 	if err != nil {
 		return err
 	}
-	cfg.User, cfg.Password = cmp.Or(user, env.User()), password
+	cfg.User, cfg.Password = cmp.Or(user, env.User()), secret
 	caller, err := whoami(ctx, cfg)
 	if err != nil {
 		return err
@@ -96,9 +93,9 @@ func logIn(ctx context.Context, env Env, file ticket.File, user, cluster string)
 	// What a script feeds us may be its real password, so keep it only if needed.
 	cfg.User, cfg.Password = caller.User, ""
 	if _, err := whoami(ctx, cfg); err == nil {
-		password = ""
+		secret = ""
 	}
-	login := ticket.Ticket{Cluster: cmp.Or(cluster, caller.Cluster), User: caller.User, Password: password, Created: time.Now()}
+	login := ticket.Ticket{Cluster: cmp.Or(cluster, caller.Cluster), User: caller.User, Password: secret, Created: time.Now()}
 	if err := file.Save(login); err != nil {
 		return err
 	}
@@ -115,22 +112,10 @@ func whoami(ctx context.Context, cfg client.Config) (stream.Caller, error) {
 	return admin.WhoAmI(ctx)
 }
 
-func readPassword(env Env) (string, error) {
-	if terminal, ok := env.Stdin.(*os.File); ok && term.IsTerminal(int(terminal.Fd())) {
-		fmt.Fprint(env.Stderr, "Password: ")
-		defer fmt.Fprintln(env.Stderr)
-		password, err := term.ReadPassword(int(terminal.Fd()))
-		return string(password), err
-	}
-	lines := bufio.NewScanner(env.Stdin)
-	lines.Scan()
-	return strings.TrimPrefix(lines.Text(), "\uFEFF"), lines.Err()
-}
-
 func printTicket(out io.Writer, file ticket.File) error {
 	login, err := file.Load()
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("keyfile not found: %s; log in with: maprlogin password", file.Path)
+		return fmt.Errorf("keyfile not found: %w; log in with: maprlogin password", err)
 	}
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools/mapr"
 )
 
 type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
@@ -50,7 +51,7 @@ func TestTranscripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]scriptCommand{
-			"maprcli": program(tools.Maprcli), "hadoop": program(tools.Hadoop),
+			"maprcli": program(tools.Maprcli), "hadoop": program(tools.Hadoop), "mapr": program(mapr.Run),
 			"status": step(status), "publish": step(publish), "join": step(join), "leave": step(leave), "http": step(request),
 		},
 	})

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
 	"github.com/rivulet-streams/rivulet/internal/ticket"
 )
 
@@ -25,6 +26,12 @@ type Env struct {
 // Program runs with the arguments after its name, and returns its exit status.
 type Program func(ctx context.Context, env Env, args []string) int
 
-func asksForHelp(arg string) bool {
+// REST returns a client for the broker that cfg names. The caller closes its idle connections.
+func REST(cfg client.Config) maprrest.Client {
+	return maprrest.Client{HTTP: cfg.HTTPClient(), URL: cfg.URL, User: cfg.User, Password: cfg.Password}
+}
+
+// AsksForHelp reports whether an argument is one of the spellings of "help".
+func AsksForHelp(arg string) bool {
 	return arg == "help" || arg == "-h" || arg == "-help" || arg == "--help"
 }

@@ -30,7 +30,8 @@ func parse(flags *flag.FlagSet, args, required []string) error {
 		case joined:
 		case isBool && (len(args) == 0 || strings.HasPrefix(args[0], "-")):
 			value = "true"
-		case len(args) == 0:
+		// An unset shell variable must not turn the next flag into a stream's name.
+		case len(args) == 0 || strings.HasPrefix(args[0], "-") && byName[strings.ToLower(strings.TrimLeft(args[0], "-"))] != nil:
 			return fmt.Errorf("-%s needs a value", f.Name)
 		default:
 			value, args = args[0], args[1:]

@@ -8,13 +8,13 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprrest"
 )
 
 // tool is one of the program's commands.
@@ -34,7 +34,7 @@ type run struct {
 	tools.Env
 	name   string
 	config client.Config
-	http   *http.Client
+	rest   maprrest.Client
 }
 
 func allTools() []tool {
@@ -56,7 +56,7 @@ func Run(ctx context.Context, env tools.Env, args []string) int {
 		listTools(env.Stderr)
 		return 1
 	}
-	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+	if tools.AsksForHelp(args[0]) {
 		listTools(env.Stdout)
 		return 0
 	}
@@ -95,8 +95,8 @@ func (t tool) main(ctx context.Context, env tools.Env, args []string) int {
 	}
 	r := &run{Env: env, name: t.name}
 	if r.config, err = env.Connect(ctx); err == nil {
-		r.config.ClientID, r.http = t.name, r.config.HTTPClient()
-		defer r.http.CloseIdleConnections()
+		r.config.ClientID, r.rest = t.name, tools.REST(r.config)
+		defer r.rest.HTTP.CloseIdleConnections()
 		err = act(ctx, r)
 	}
 	switch {

@@ -7,52 +7,28 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/rivulet-streams/rivulet/internal/archive"
-	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // importBytes is the size at which a request to import is sent.
 const importBytes = 4 << 20
 
-// call passes the body of a successful answer to use.
-func (r *run) call(ctx context.Context, method string, query url.Values, body io.Reader, use func(io.Reader) error) error {
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(r.config.URL, "/")+archive.Route+"?"+query.Encode(), body)
-	if err != nil {
-		return err
-	}
-	if r.config.User != "" {
-		if err := stream.CheckUserName(r.config.User); err != nil {
-			return err
-		}
-		request.SetBasicAuth(r.config.User, r.config.Password)
-	}
-	response, err := r.http.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return use(response.Body)
-	}
-	reply, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	if refusal := new(stream.Error); json.Unmarshal(reply, refusal) == nil && refusal.Kind != "" {
-		return refusal
-	}
-	return stream.Errorf(stream.ErrUnavailable, "%s answered %s: %.300s", request.URL.Host, response.Status, bytes.TrimSpace(reply))
+// call returns the body of the broker's answer, which the caller closes.
+func (r *run) call(ctx context.Context, method string, query url.Values, body io.Reader) (io.ReadCloser, error) {
+	return r.rest.Open(ctx, method, archive.Route+"?"+query.Encode(), "application/octet-stream", body)
 }
 
 // export yields the archive that a query asks the broker for.
 func (r *run) export(ctx context.Context, query url.Values) entries {
 	return func(yield func(archive.Entry, error) bool) {
-		err := r.call(ctx, http.MethodGet, query, nil, func(body io.Reader) error {
-			archive.Read(body)(yield)
-			return nil
-		})
+		answer, err := r.call(ctx, http.MethodGet, query, nil)
 		if err != nil {
 			yield(nil, err)
+			return
 		}
+		defer answer.Close()
+		archive.Read(answer)(yield)
 	}
 }
 
@@ -105,6 +81,11 @@ func (r *run) send(ctx context.Context, part []archive.Entry, size int, path str
 	if err := w.Close(); err != nil {
 		return receipt, err
 	}
-	err = r.call(ctx, http.MethodPost, url.Values{"path": {path}}, body, func(reply io.Reader) error { return json.NewDecoder(reply).Decode(&receipt) })
+	answer, err := r.call(ctx, http.MethodPost, url.Values{"path": {path}}, body)
+	if err != nil {
+		return receipt, err
+	}
+	defer answer.Close()
+	err = json.NewDecoder(answer).Decode(&receipt)
 	return receipt, err
 }

@@ -64,7 +64,7 @@ func (b Batch) withRecords(codec Codec, body []byte, count int32) Batch {
 // Filter returns a batch of the records that keep accepts, or b itself if that
 // is all of them. The result spans the same offsets and sequence numbers even
 // when it holds no records, so consumers and producers keep their places.
-// The bytes of a record last only until keep returns.
+// The bytes of a record last only until keep returns, and keep must not read another batch.
 func (b Batch) Filter(keep func(Record) bool) (Batch, error) {
 	var scratch scratch
 	defer scratch.release()

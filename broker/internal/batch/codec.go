@@ -40,7 +40,6 @@ var errExpandsTooFar = fmt.Errorf("%w: the batch decompresses to more than the l
 // Every coder is set up to work on its caller's goroutine, so a pool can drop
 // one without closing it. The constructors fail only on bad options.
 var (
-	buffers     = pool[[]byte]{}
 	gzipReaders = pool[gzip.Reader]{}
 	gzipWriters = pool[gzip.Writer]{create: func() *gzip.Writer { return gzip.NewWriter(nil) }}
 	lz4Readers  = pool[lz4.Reader]{create: func() *lz4.Reader { return lz4.NewReader(nil) }}
@@ -50,7 +49,7 @@ var (
 		return w
 	}}
 	zstdDecoders = pool[zstd.Decoder]{create: func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxUncompressedSize))
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 		return d
 	}}
 	zstdEncoders = pool[zstd.Encoder]{create: func() *zstd.Encoder {
@@ -76,54 +75,24 @@ func (p *pool[T]) get() *T {
 
 func (p *pool[T]) put(v *T) { p.idle.Put(v) }
 
-// scratch lends the memory for decompressed records until it is released.
-type scratch struct{ buffer *[]byte }
-
-// decompress overwrites what it returned before.
-func (s *scratch) decompress(c Codec, src []byte) ([]byte, error) {
-	if c == None {
-		return src, nil
-	}
-	if s.buffer == nil {
-		s.buffer = buffers.get()
-	}
-	out, err := c.decompress(*s.buffer, src)
-	if err == nil {
-		*s.buffer = out
-	}
-	return out, err
-}
-
-func (s *scratch) release() {
-	// One huge batch must not leave a huge buffer in circulation.
-	const largestKept = 16 << 20
-	if s.buffer != nil && cap(*s.buffer) <= largestKept {
-		buffers.put(s.buffer)
-	}
-}
-
 // decompress returns the bytes that src stands for, in buffer if they fit.
-func (c Codec) decompress(buffer, src []byte) (out []byte, err error) {
+func (c Codec) decompress(buffer, src []byte, limit int) (out []byte, err error) {
 	switch c {
-	case None:
-		return src, nil
 	case Gzip:
-		out, err = decodeGzip(buffer[:0], src, MaxUncompressedSize)
+		out, err = decodeGzip(buffer[:0], src, limit)
 	case Snappy:
-		out, err = decodeSnappy(buffer[:0], src, MaxUncompressedSize)
+		out, err = decodeSnappy(buffer[:0], src, limit)
 	case LZ4:
-		out, err = decodeLZ4(buffer[:0], src, MaxUncompressedSize)
+		out, err = decodeLZ4(buffer[:0], src, limit)
 	case Zstd:
-		d := zstdDecoders.get()
-		out, err = d.DecodeAll(src, buffer[:0])
-		zstdDecoders.put(d)
+		out, err = decodeZstd(buffer[:0], src, limit)
 	default:
 		err = errors.New("there is no such codec")
 	}
 	switch {
 	case err == nil:
 		return out, nil
-	case errors.Is(err, errExpandsTooFar), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case errors.Is(err, errExpandsTooFar):
 		return nil, errExpandsTooFar
 	}
 	// Kafka has no code for this. CorruptMessage would make producers retry.
@@ -138,6 +107,19 @@ func decodeGzip(dst, src []byte, limit int) ([]byte, error) {
 		return nil, err
 	}
 	return readAll(dst, r, limit)
+}
+
+func decodeZstd(dst, src []byte, limit int) ([]byte, error) {
+	d := zstdDecoders.get()
+	defer zstdDecoders.put(d)
+	if err := d.ResetWithOptions(nil, zstd.WithDecoderMaxMemory(uint64(limit))); err != nil {
+		return nil, err
+	}
+	out, err := d.DecodeAll(src, dst)
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return nil, errExpandsTooFar
+	}
+	return out, err
 }
 
 const (
@@ -169,7 +151,7 @@ func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 			}
 			dst = append(make([]byte, 0, size), dst...)
 		}
-		n, err := r.Read(dst[len(dst):cap(dst)])
+		n, err := r.Read(dst[len(dst):min(cap(dst), limit+1)])
 		dst = dst[:len(dst)+n]
 		switch {
 		case len(dst) > limit:

@@ -16,6 +16,7 @@ func TestDecodersStopAtTheLimit(t *testing.T) {
 	}{
 		"gzip":   {decodeGzip, Gzip.compress(nil, zeros)},
 		"lz4":    {decodeLZ4, LZ4.compress(nil, zeros)},
+		"zstd":   {decodeZstd, Zstd.compress(nil, zeros)},
 		"snappy": {decodeSnappy, Snappy.compress(nil, zeros)},
 		"xerial": {decodeSnappy, xerial.Encode(nil, zeros)},
 	} {

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"iter"
@@ -27,7 +28,7 @@ type Header struct {
 // cannot be read. Their bytes may be the batch's own, and last as long.
 func (b Batch) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		body, err := b.Codec().decompress(nil, b[HeaderSize:])
+		body, err := b.body()
 		if err != nil {
 			yield(Record{}, err)
 			return
@@ -42,6 +43,17 @@ func (b Batch) Records() iter.Seq2[Record, error] {
 			yield(Record{}, records.err)
 		}
 	}
+}
+
+// body returns the decompressed records, in memory that is not lent.
+func (b Batch) body() ([]byte, error) {
+	if b.Codec() == None {
+		return b[HeaderSize:], nil
+	}
+	var scratch scratch
+	defer scratch.release()
+	body, err := scratch.decompress(b.Codec(), b[HeaderSize:])
+	return bytes.Clone(body), err
 }
 
 // UncompressedSize is the size that the batch, with its header, would have if

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
@@ -111,6 +112,27 @@ func TestZstdStopsAtTheLimit(t *testing.T) {
 	if _, _, err := batch.Validate(encode(d)); !errors.Is(err, kerr.MessageTooLarge) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestBatchesOfUnusualSizeAreReadWholeAtTheSameTime(t *testing.T) {
+	const size = 17 << 20
+	var readers sync.WaitGroup
+	for _, codec := range []batch.Codec{batch.Snappy, batch.LZ4} {
+		readers.Go(func() {
+			value := bytes.Repeat([]byte{byte(codec)}, size)
+			b, _, err := batch.Validate(batch.Build(codec, batch.Record{Value: value}))
+			if err != nil {
+				t.Errorf("%v: %v", codec, err)
+				return
+			}
+			for record, err := range b.Records() {
+				if err != nil || !bytes.Equal(record.Value, value) {
+					t.Errorf("%v: read %d bytes that differ, and %v", codec, len(record.Value), err)
+				}
+			}
+		})
+	}
+	readers.Wait()
 }
 
 // zstdClaiming returns a frame that holds one byte and declares size.

@@ -3,12 +3,21 @@ package core
 import (
 	"context"
 	"errors"
+	"iter"
 	"time"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/broker/internal/partition"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 )
 
-const cleanEvery = time.Second
+// A round holds the mutex while it surveys every partition. Where there are very
+// many, the cleaner rests longer, so that this takes a hundredth of the time.
+const (
+	cleanEvery    = time.Second
+	restPerSurvey = 100
+	longestRest   = 10 * time.Second
+)
 
 // effort says how much a round of cleaning does.
 type effort int
@@ -22,26 +31,82 @@ const (
 	purging
 )
 
-// cleaning is the cleaner's memory of a store. maintenance guards it.
+// cleaning is the cleaner's memory of a store.
 type cleaning struct {
+	// surveyTook is guarded by the mutex, and overhead by maintenance.
+	surveyTook time.Duration
 	// overhead is the journal's size beyond its live batches just after the last
 	// reclaiming. Only what has died since makes another worthwhile.
 	overhead int64
 }
 
 func (c *Core) cleanPeriodically() {
-	ticker := time.NewTicker(cleanEvery)
-	defer ticker.Stop()
 	var reported string
-	for {
+	for rest := cleanEvery; ; {
 		select {
 		case <-c.ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(rest):
 		}
 		if err := c.clean(c.ctx, allTopics, routine); err != nil && c.ctx.Err() == nil && c.Err() == nil && err.Error() != reported {
 			reported = err.Error()
 			c.config.Logger.Error("cleaning failed", "cause", err)
+		}
+		c.mu.Lock()
+		rest = min(max(cleanEvery, restPerSurvey*c.state.cleaning.surveyTook), longestRest)
+		c.mu.Unlock()
+	}
+}
+
+// survey is what one walk over the partitions finds.
+type survey struct {
+	now              int64
+	due, compactable []overdue
+	// live is the size of their messages.
+	live int64
+}
+
+// survey also does the cleaning that needs no reading.
+func (c *Core) survey(in scope, how effort) (found survey, err error) {
+	err = c.update(func(st *state) error {
+		topics, err := in(st)
+		if err != nil {
+			return err
+		}
+		start, producers := time.Now(), 0
+		found.now = st.now()
+		for t := range topics {
+			policy := &t.Behaviour().Policy
+			for _, log := range t.Logs() {
+				log.Unindex()
+				producers += log.ExpireProducers(policy, found.now)
+				found.live += log.Extent().Physical
+				if log.Overdue(policy, found.now) {
+					found.due = append(found.due, overdue{st, log, policy})
+				}
+				if log.Compactable(policy, found.now, how >= thorough) {
+					found.compactable = append(found.compactable, overdue{st, log, policy})
+				}
+			}
+		}
+		st.cleaning.surveyTook = time.Since(start)
+		if producers > partition.MaxProducers {
+			// Going well below the limit keeps the sorting rare.
+			partition.ForgetIdlest(logsOf(topics), producers-partition.MaxProducers*9/10)
+		}
+		return nil
+	})
+	return found, err
+}
+
+func logsOf(topics iter.Seq[*catalog.Topic]) iter.Seq[*partition.Log] {
+	return func(yield func(*partition.Log) bool) {
+		for t := range topics {
+			for _, log := range t.Logs() {
+				if !yield(log) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -51,43 +116,31 @@ func (c *Core) cleanPeriodically() {
 func (c *Core) clean(ctx context.Context, in scope, how effort) error {
 	c.maintenance.Lock()
 	defer c.maintenance.Unlock()
-	if err := c.expire(in); err != nil {
-		return err
+	found, err := c.survey(in, how)
+	if err == nil && len(found.due) > 0 {
+		if err = c.trimAll(found.due); err == nil {
+			found, err = c.survey(in, how)
+		}
 	}
-	var compactable []overdue
-	var now int64
-	err := c.update(func(st *state) error {
-		topics, err := in(st)
-		if err != nil {
-			return err
-		}
-		now = st.now()
-		for t := range topics {
-			for _, log := range t.Logs() {
-				policy := &t.Behaviour().Policy
-				log.Unindex()
-				log.ExpireProducers(policy, now)
-				if log.Compactable(policy, now, how >= thorough) {
-					compactable = append(compactable, overdue{st, log, policy})
-				}
-			}
-		}
-		return nil
-	})
 	if err != nil {
 		return err
 	}
 	// Damage in one partition must not keep the others from being cleaned.
-	for _, d := range compactable {
-		err = errors.Join(err, d.log.Compact(ctx, d.policy, now, how >= thorough))
+	for _, d := range found.compactable {
+		err = errors.Join(err, d.log.Compact(ctx, d.policy, found.now, how >= thorough))
 	}
-	return errors.Join(err, c.reclaim(c.current(), how == purging))
+	st := c.current()
+	// Only routine rounds are sure to have surveyed every topic.
+	if how != routine || len(found.compactable) > 0 {
+		found.live = c.liveSize(st)
+	}
+	return errors.Join(err, c.reclaim(st, found.live, how == purging))
 }
 
 // reclaim scans the whole index, so it waits until enough has died to pay for that.
-func (c *Core) reclaim(st *state, all bool) error {
-	live, dead, err := c.measure(st)
-	if err != nil || !all && dead-st.cleaning.overhead < max(st.store.SegmentSize, live/4) {
+func (c *Core) reclaim(st *state, live int64, all bool) error {
+	size, err := st.store.Size()
+	if dead := size - live; err != nil || !all && dead-st.cleaning.overhead < max(st.store.SegmentSize, live/4) {
 		st.cleaning.overhead = min(st.cleaning.overhead, dead)
 		return err
 	}
@@ -98,17 +151,16 @@ func (c *Core) reclaim(st *state, all bool) error {
 	if err != nil {
 		return err
 	}
-	_, st.cleaning.overhead, err = c.measure(st)
+	size, err = st.store.Size()
+	st.cleaning.overhead = size - c.liveSize(st)
 	return err
 }
 
-// measure splits the journal's size into live batches and all else.
-func (c *Core) measure(st *state) (live, dead int64, err error) {
-	size, err := st.store.Size()
+func (c *Core) liveSize(st *state) (live int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for t := range st.catalog.Topics() {
-		live += sizesOf(t).Physical
+	for log := range logsOf(st.catalog.Topics()) {
+		live += log.Extent().Physical
 	}
-	return live, size - live, err
+	return live
 }

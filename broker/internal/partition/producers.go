@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -139,20 +140,52 @@ func (l *Log) pendingStable() int64 {
 	return l.record.End
 }
 
-// ExpireProducers forgets the producers that have been idle for too long.
-func (l *Log) ExpireProducers(policy *Policy, now int64) {
+// ExpireProducers forgets the producers that have been idle for too long, and
+// returns how many are left.
+func (l *Log) ExpireProducers(policy *Policy, now int64) int {
 	for _, p := range l.producers {
 		l.forgetIdle(p, policy, now)
 	}
+	return len(l.producers)
 }
 
 func (l *Log) forgetIdle(p *storepb.Producer, policy *Policy, now int64) bool {
-	if p.TransactionOffset != nil || !elapsed(p.LastAppendTime, policy.ProducerExpiry, now) {
-		return false
+	idle := p.TransactionOffset == nil && elapsed(p.LastAppendTime, policy.ProducerExpiry, now)
+	if idle {
+		l.forget(p)
 	}
-	delete(l.producers, p.Id)
+	return idle
+}
+
+func (l *Log) forget(p *storepb.Producer) {
+	if delete(l.producers, p.Id); len(l.producers) == 0 {
+		l.producers = nil
+	}
 	producers.Delete(l.store, p)
-	return true
+}
+
+// MaxProducers bounds the producers that all partitions remember together.
+const MaxProducers = 250_000
+
+// ForgetIdlest makes the logs forget count producers, as if they had expired:
+// those that have been idle longest, and have no transaction open.
+func ForgetIdlest(logs iter.Seq[*Log], count int) {
+	type remembered struct {
+		log *Log
+		*storepb.Producer
+	}
+	var idle []remembered
+	for l := range logs {
+		for _, p := range l.producers {
+			if p.TransactionOffset == nil {
+				idle = append(idle, remembered{l, p})
+			}
+		}
+	}
+	slices.SortFunc(idle, func(a, b remembered) int { return cmp.Compare(a.LastAppendTime, b.LastAppendTime) })
+	for _, r := range idle[:min(count, len(idle))] {
+		r.log.forget(r.Producer)
+	}
 }
 
 // Producer is what a partition remembers of an idempotent producer.

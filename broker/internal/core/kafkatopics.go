@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"strconv"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
@@ -63,7 +62,7 @@ func kafkaTopicChange(name string, o stream.KafkaTopicOptions) (change TopicChan
 	settings, err := stream.Defaults("").With(stream.Options{TTL: o.TTL, Compression: o.Compression})
 	change.Partitions = o.Partitions
 	if o.TTL != nil {
-		change.Config = map[string]*string{stream.ConfigRetention: new(strconv.FormatInt(int64(cmp.Or(o.TTL.Millis(), -1)), 10))}
+		change.Config = map[string]*string{stream.ConfigRetention: new(settings.TopicConfig()[stream.ConfigRetention])}
 	}
 	if o.Compression != "" {
 		compression = settings.Compression

@@ -23,7 +23,7 @@ func apiVersions(c *call, req *kmsg.ApiVersionsRequest, resp *kmsg.ApiVersionsRe
 			return
 		}
 		c.identity.Lock()
-		c.software, c.softwareVersion = req.ClientSoftwareName, req.ClientSoftwareVersion
+		c.software, c.softwareVersion = fmt.Sprintf("%.*s", maxLabel, req.ClientSoftwareName), fmt.Sprintf("%.*s", maxLabel, req.ClientSoftwareVersion)
 		c.identity.Unlock()
 	}
 	for _, a := range c.server.apis {

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -15,6 +16,16 @@ type api struct {
 	// handle fills in the call's response.
 	handle func(*call)
 	served atomic.Int64
+	// layouts holds, by version, those that have been needed.
+	layouts sync.Map
+}
+
+func (a *api) layout(version int16) layout {
+	known, ok := a.layouts.Load(version)
+	if !ok {
+		known, _ = a.layouts.LoadOrStore(version, layoutOf(a.key, version))
+	}
+	return known.(layout)
 }
 
 func allAPIs() []*api {

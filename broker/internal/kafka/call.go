@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"bytes"
 	"encoding/binary"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -10,8 +9,9 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// maxClientID bounds what is kept of a client id, which is stored with every batch.
-const maxClientID = 255
+// maxLabel bounds what is kept of a client's id, which is stored with every
+// batch, and of its software's name and version.
+const maxLabel = 255
 
 // call is one request and its response. Through its conn it has the caller's
 // session, and a ctx that ends if the caller leaves and lasts until the handler returns.
@@ -37,12 +37,6 @@ type call struct {
 // decode reads a frame. An error ends the connection, as it does on Kafka,
 // because a response cannot be shaped for a request that is not understood.
 func (c *conn) decode(frame []byte) (*call, error) {
-	if !isProduce(frame) {
-		// Handlers may keep the bytes that they decode, and the read buffer is reused.
-		frame = bytes.Clone(frame)
-		// The call may wait for as long as its client likes, so it holds no shared memory.
-		c.in.shrink()
-	}
 	header := kbin.Reader{Src: frame}
 	key, version := header.Int16(), header.Int16()
 	call := &call{conn: c, correlation: header.Int32()}
@@ -50,7 +44,7 @@ func (c *conn) decode(frame []byte) (*call, error) {
 	if !header.Ok() {
 		return nil, stream.Errorf(stream.ErrInvalid, "a frame of %d bytes does not start with a request header", len(frame))
 	}
-	if clientID = clientID[:min(len(clientID), maxClientID)]; string(clientID) != c.session.ClientID {
+	if clientID = clientID[:min(len(clientID), maxLabel)]; string(clientID) != c.session.ClientID {
 		caller := c.session.Caller
 		caller.ClientID = string(clientID)
 		c.become(caller)

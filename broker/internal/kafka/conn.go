@@ -25,7 +25,7 @@ const (
 )
 
 // conn is one client connection. Only its own goroutine uses it, apart from
-// hangUp, endTurn and describe.
+// drop, hangUp, endTurn and describe.
 type conn struct {
 	server     *Server
 	socket     net.Conn
@@ -34,15 +34,16 @@ type conn struct {
 	out        []byte
 	// pending holds the calls that have been handled and not yet answered.
 	pending []*call
-	// reserved is the share of the budget that their responses hold, and turn their share of maxEntries.
+	// reserved is the share of the budget that they and their responses hold, and turn their share of maxEntries.
 	reserved int
 	turn     atomic.Int64
 
 	// life ends when the connection is to be dropped. ctx is the same, but also
 	// notices a client that leaves while its call is parked.
-	life   context.Context
-	hangUp context.CancelFunc
-	ctx    *parkedContext
+	life context.Context
+	ctx  *parkedContext
+	// drop ends life. The log gives its cause, if that is a refusal.
+	drop context.CancelCauseFunc
 
 	login     login
 	allowed   connAllowances
@@ -59,13 +60,15 @@ type conn struct {
 
 func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
 	c := &conn{server: s, socket: socket, advertised: advertised, connected: time.Now()}
-	c.life, c.hangUp = context.WithCancel(s.ctx)
-	c.in = frameReader{socket: socket, linger: newLingerer(socket, &s.lingering), budget: s.budget, account: account{hangUp: c.hangUp}}
+	c.life, c.drop = context.WithCancelCause(s.ctx)
+	c.in = frameReader{socket: socket, linger: newLingerer(socket, &s.lingering), budget: s.budget, account: account{drop: c.drop}}
 	c.ctx = &parkedContext{Context: c.life, conn: c}
 	host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
 	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: host})
 	return c
 }
+
+func (c *conn) hangUp() { c.drop(nil) }
 
 // become sets who the connection's calls come from.
 func (c *conn) become(caller core.Caller) {
@@ -110,7 +113,7 @@ func (c *conn) serve() {
 	_ = c.answer()
 	c.ctx.disarm()
 	c.in.release()
-	if refusal, ok := errors.AsType[*stream.Error](err); ok {
+	if refusal, ok := errors.AsType[*stream.Error](errors.Join(err, context.Cause(c.life))); ok {
 		c.session.Refused("Kafka connection", refusal)
 	}
 }
@@ -214,7 +217,7 @@ func (c *conn) answer() (err error) {
 	return errors.Join(err, c.send(out, spliced))
 }
 
-// reserve waits until the budget has that much for the responses being made.
+// reserve waits until the budget has that much for the calls being handled.
 func (c *conn) reserve(size int) error {
 	if size <= max(c.reserved, smallBuffer) {
 		return nil

@@ -14,7 +14,7 @@ const (
 )
 
 func consumerGroupDescribe(c *call, req *kmsg.ConsumerGroupDescribeRequest, resp *kmsg.ConsumerGroupDescribeResponse) {
-	for id := range distinctIDs(req.Groups) {
+	for _, id := range distinct(req.Groups) {
 		out := kmsg.NewConsumerGroupDescribeResponseGroup()
 		g, code, message := c.describeGroup(id, group.Modern)
 		if id == "" {

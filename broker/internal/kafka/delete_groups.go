@@ -3,7 +3,7 @@ package kafka
 import "github.com/twmb/franz-go/pkg/kmsg"
 
 func deleteGroups(c *call, req *kmsg.DeleteGroupsRequest, resp *kmsg.DeleteGroupsResponse) {
-	for id := range distinctIDs(req.Groups) {
+	for _, id := range distinct(req.Groups) {
 		out := kmsg.DeleteGroupsResponseGroup{Group: id}
 		out.ErrorCode, out.ErrorMessage = c.explain(groupError(c.session.DeleteGroup(id)))
 		resp.Groups = append(resp.Groups, out)

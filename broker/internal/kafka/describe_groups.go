@@ -8,7 +8,7 @@ import (
 )
 
 func describeGroups(c *call, req *kmsg.DescribeGroupsRequest, resp *kmsg.DescribeGroupsResponse) {
-	for id := range distinctIDs(req.Groups) {
+	for _, id := range distinct(req.Groups) {
 		out := kmsg.NewDescribeGroupsResponseGroup()
 		g, code, message := c.describeGroup(id, group.Classic)
 		out.Group, out.State, out.ProtocolType = id, string(g.State), g.ProtocolType

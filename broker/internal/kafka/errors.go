@@ -110,18 +110,3 @@ func (c *call) topicName(byID bool, id [16]byte, name string) (string, error) {
 	}
 	return "", fmt.Errorf("%w: no topic has the id %x", kerr.UnknownTopicID, id)
 }
-
-// repeated returns the keys that occur more than once among items.
-func repeated[T any, K comparable](items []T, key func(T) K) map[K]bool {
-	again := map[K]bool{}
-	for _, item := range items {
-		k := key(item)
-		_, seen := again[k]
-		again[k] = seen
-	}
-	return again
-}
-
-func errRepeated(topic string) error {
-	return fmt.Errorf("%w: the request names %s more than once", kerr.InvalidRequest, topic)
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -45,19 +44,6 @@ func (c *call) describeGroup(id string, kind group.Kind) (g group.Description, c
 	}
 	code, message = c.explain(groupError(err))
 	return g, code, message
-}
-
-// distinctIDs yields each id once, so that a response cannot be multiplied.
-func distinctIDs(ids []string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		seen := map[string]bool{}
-		for _, id := range ids {
-			if !seen[id] && !yield(id) {
-				return
-			}
-			seen[id] = true
-		}
-	}
 }
 
 // groupOperations are those of Kafka's ACL operations that apply to a group.

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,7 +17,7 @@ import (
 var transactionStates = []txn.State{txn.Empty, txn.Ongoing, txn.Committed, txn.Aborted, "PrepareCommit", "PrepareAbort", "PrepareEpochFence", "Dead"}
 
 func listTransactions(c *call, req *kmsg.ListTransactionsRequest, resp *kmsg.ListTransactionsResponse) {
-	pattern, err := wholePattern(*cmp.Or(req.TransactionalIDPattern, new("")))
+	pattern, err := wholePattern(emptyIfNull(req.TransactionalIDPattern))
 	var all []core.Transaction
 	if err == nil {
 		all, err = c.session.Transactions()

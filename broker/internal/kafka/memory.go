@@ -13,7 +13,7 @@ const (
 	// requestBudget is the memory that all large requests and responses in flight share.
 	requestBudget = 256 << 20
 	// While others wait for memory, a peer that holds some is dropped if it
-	// takes longer than strideLimit to send or read a stride.
+	// takes longer than strideLimit to send or read a stride, or its call stays parked for that long.
 	stride      = 1 << 20
 	strideLimit = 2 * time.Second
 	sweepEvery  = strideLimit / 8
@@ -28,15 +28,15 @@ type budget struct {
 	overdrawn *account
 	// freed is made when a connection waits, and closed when it should look again.
 	freed chan struct{}
-	// due holds the accounts that wait for their peers, with when their strides should end.
+	// due holds the accounts that are parked or wait for their peers, with when they may be dropped.
 	due   map[*account]time.Time
 	swept time.Time
 }
 
-// account is one connection's dealings with the budget. Others use only hangUp.
+// account is one connection's dealings with the budget. Others use only drop.
 type account struct {
-	hangUp func()
-	held   int
+	drop func(cause error)
+	held int
 	// moved and waited measure the present stride.
 	moved  int
 	waited time.Duration
@@ -100,11 +100,23 @@ func (b *budget) awaitPeer(a *account, transfer func() (int, error)) (int, error
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, kept := b.due[a]; !kept {
-		return 0, stream.Errorf(stream.ErrUnavailable, "the client stalled in a large request or response while others waited for its memory")
-	}
 	delete(b.due, a)
 	return n, err
+}
+
+// park notes that a's call waits for as long as its client likes, until unpark.
+func (b *budget) park(a *account) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if a.held > 0 {
+		b.due[a] = time.Now().Add(strideLimit)
+	}
+}
+
+func (b *budget) unpark(a *account) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.due, a)
 }
 
 func (b *budget) dropStalled() {
@@ -116,7 +128,7 @@ func (b *budget) dropStalled() {
 	for a, due := range b.due {
 		if now.After(due) {
 			delete(b.due, a)
-			a.hangUp()
+			a.drop(stream.Errorf(stream.ErrUnavailable, "the client stalled or waited in a large request or response while others needed its memory"))
 		}
 	}
 }

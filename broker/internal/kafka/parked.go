@@ -28,6 +28,7 @@ func (p *parkedContext) Done() <-chan struct{} {
 		stopped := make(chan struct{})
 		p.stopped, p.watcher = stopped, time.AfterFunc(watchAfter, func() {
 			defer close(stopped)
+			p.conn.server.budget.park(&p.conn.in.account)
 			if p.conn.in.peerLeft() {
 				p.conn.hangUp()
 			}
@@ -50,6 +51,7 @@ func (p *parkedContext) disarm() {
 		_ = p.conn.socket.SetReadDeadline(time.Unix(1, 0))
 		<-p.stopped
 		_ = p.conn.socket.SetReadDeadline(time.Time{})
+		p.conn.server.budget.unpark(&p.conn.in.account)
 	}
 	p.watcher = nil
 }

@@ -1,8 +1,6 @@
 package kafka
 
 import (
-	"cmp"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
@@ -13,10 +11,10 @@ func txnOffsetCommit(c *call, req *kmsg.TxnOffsetCommitRequest, resp *kmsg.TxnOf
 	var cursors []core.GroupCursor
 	for _, t := range req.Topics {
 		for _, p := range t.Partitions {
-			cursors = append(cursors, core.GroupCursor{Topic: t.Topic, Partition: p.Partition, Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: *cmp.Or(p.Metadata, new(""))})
+			cursors = append(cursors, core.GroupCursor{Topic: t.Topic, Partition: p.Partition, Offset: p.Offset, LeaderEpoch: p.LeaderEpoch, Metadata: emptyIfNull(p.Metadata)})
 		}
 	}
-	who := group.Committer{Group: req.Group, Member: group.Identity{ID: req.MemberID, InstanceID: *cmp.Or(req.InstanceID, new(""))}, Epoch: req.Generation}
+	who := group.Committer{Group: req.Group, Member: memberIdentity(req.MemberID, req.InstanceID), Epoch: req.Generation}
 	c.session.CommitCursorsInTransaction(transactionCaller(req.TransactionalID, req.ProducerID, req.ProducerEpoch, req.Version >= 5), who, cursors)
 
 	for _, t := range req.Topics {

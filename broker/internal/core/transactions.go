@@ -17,7 +17,7 @@ import (
 // broker's clock to expire messages does not abort them.
 const (
 	overdueCheckInterval = 500 * time.Millisecond
-	idleCheckInterval    = 10 * time.Minute
+	idleCheckInterval    = time.Minute
 )
 
 func (c *Core) startTransactions() { c.workers.Go(c.expireTransactions) }

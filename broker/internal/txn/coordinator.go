@@ -17,6 +17,8 @@ type Coordinator struct {
 	// movers lists, for each Cursor part, the open transactions that hold it.
 	movers     map[Part][]*transaction
 	lastSerial int64
+	// idBytes and partBytes are the weights of all ids and all parts.
+	idBytes, partBytes int
 }
 
 type transaction struct {
@@ -91,6 +93,8 @@ func (c *Coordinator) Init(l Ledger, now time.Time, caller Caller, timeout time.
 	}
 	t := c.all[id]
 	switch {
+	case t == nil && c.idBytes >= idBudget:
+		return Nobody(), errNoRoomForID
 	case t == nil:
 		t = &transaction{id: id, Status: Status{Producer: Producer{ID: l.NewProducerID()}, Previous: Nobody()}}
 	case t.User != caller.User && t.State == Ongoing:
@@ -176,16 +180,6 @@ func (c *Coordinator) AbortProducer(l Ledger, now time.Time, producer Producer) 
 func (c *Coordinator) abort(l Ledger, now time.Time, t *transaction) {
 	c.finish(l, t, false, Version2)
 	c.save(l, now, t)
-}
-
-// ForgetIdle drops the ids that have gone unused for [IdleExpiry].
-func (c *Coordinator) ForgetIdle(l Ledger, now time.Time) {
-	for id, t := range c.all {
-		if t.State != Ongoing && now.Sub(t.Updated) >= IdleExpiry {
-			delete(c.all, id)
-			l.DeleteStatus(id)
-		}
-	}
 }
 
 // finish ends t in all its parts.
@@ -277,6 +271,9 @@ func (c *Coordinator) save(l Ledger, now time.Time, t *transaction) {
 }
 
 func (c *Coordinator) index(t *transaction) {
+	if c.all[t.id] == nil {
+		c.idBytes += weighID(t.id)
+	}
 	c.all[t.id] = t
 	if t.State == Ongoing {
 		c.open[t.id] = t

@@ -16,6 +16,14 @@ func (c *Coordinator) Add(l Ledger, now time.Time, caller Caller, parts ...Part)
 	if err != nil {
 		return err
 	}
+	for _, part := range parts {
+		if len(part.Group) > math.MaxInt16 {
+			return fmt.Errorf("%w: the group id is %d bytes long; the limit is %d", kerr.InvalidGroupID, len(part.Group), math.MaxInt16)
+		}
+		if _, held := t.parts[part]; !held && c.partBytes >= partBudget {
+			return errNoRoomForParts
+		}
+	}
 	if t.State != Ongoing {
 		t.State, t.Started = Ongoing, now
 		c.save(l, now, t)
@@ -38,6 +46,9 @@ func (c *Coordinator) Admit(l Ledger, now time.Time, caller Caller, part Part) e
 		return err
 	case t.lost():
 		return t.mustAbort()
+	case part.Kind == Group && c.partBytes >= partBudget:
+		// Its cursors come next.
+		return errNoRoomForParts
 	case caller.Protocol == Version2:
 		return c.Add(l, now, caller, part)
 	}
@@ -93,14 +104,18 @@ func (c *Coordinator) hold(t *transaction, part Part, pending Pending) {
 	if t.parts == nil {
 		t.parts = map[Part]Pending{}
 	}
-	if _, held := t.parts[part]; !held && part.Kind == Cursor {
+	if old, held := t.parts[part]; held {
+		c.partBytes -= weighPart(t.id, part, old)
+	} else if part.Kind == Cursor {
 		c.movers[part] = append(c.movers[part], t)
 	}
+	c.partBytes += weighPart(t.id, part, pending)
 	t.parts[part] = pending
 	c.lastSerial = max(c.lastSerial, pending.Serial)
 }
 
 func (c *Coordinator) release(l Ledger, t *transaction, part Part) {
+	c.partBytes -= weighPart(t.id, part, t.parts[part])
 	delete(t.parts, part)
 	l.DeletePart(t.id, part)
 	if rest := slices.DeleteFunc(c.movers[part], func(other *transaction) bool { return other == t }); len(rest) > 0 {

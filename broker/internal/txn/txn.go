@@ -26,14 +26,6 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// Kafka's default limits.
-const (
-	// MaxTimeout is the longest that a producer may ask to keep a transaction open.
-	MaxTimeout = 15 * time.Minute
-	// IdleExpiry is how long an unused transactional id is remembered.
-	IdleExpiry = 7 * 24 * time.Hour
-)
-
 // State is how far an id's latest transaction has come, by Kafka's name for it.
 type State string
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -75,18 +77,22 @@ func (s *Session) ListGroups() (listed []group.Summary, err error) {
 	for _, g := range live {
 		subscribed[g.ID] = s.core.groups.Topics(g.ID)
 	}
-	err = s.core.view(func(st *state) error {
+	err = s.core.walk(func(st *state, pause func()) error {
 		listed = slices.Clone(live)
 		for id := range st.catalog.Groups() {
+			pause()
 			if subscribed[id] == nil {
 				listed = append(listed, group.Dormant(id))
 			}
 		}
-		listed = slices.DeleteFunc(listed, func(g group.Summary) bool { return s.hiddenGroup(st, g.ID, subscribed[g.ID]) })
+		listed = slices.DeleteFunc(listed, func(g group.Summary) bool {
+			pause()
+			return s.hiddenGroup(st, g.ID, subscribed[g.ID])
+		})
 		return nil
 	})
 	slices.SortFunc(listed, func(a, b group.Summary) int { return cmp.Compare(a.ID, b.ID) })
-	return listed, err
+	return slices.Compact(listed), err
 }
 
 func (s *Session) hiddenGroup(st *state, id string, subscribed map[stream.Topic]bool) (hidden bool) {
@@ -222,9 +228,12 @@ func (s *Session) authorizeSpeaking(id string, who ...group.Identity) error {
 
 // authorizeMembers checks the caller against every stream that a group's members use.
 func (s *Session) authorizeMembers(id string, n need) error {
-	subscribed := s.core.groups.Topics(id)
+	return s.authorizeTopics(maps.Keys(s.core.groups.Topics(id)), n)
+}
+
+func (s *Session) authorizeTopics(topics iter.Seq[stream.Topic], n need) error {
 	_, err := s.core.locked(func(st *state) error {
-		for topic := range subscribed {
+		for topic := range topics {
 			if _, err := s.streamAt(st, topic.Stream, n); errors.Is(err, stream.ErrDenied) {
 				return err
 			}
@@ -262,6 +271,10 @@ func (c memberCatalog) Partitions(topic stream.Topic) int32 {
 		return 0
 	}
 	return t.Partitions()
+}
+
+func (c memberCatalog) Entitled(topics []stream.Topic) bool {
+	return c.member.authorizeTopics(slices.Values(topics), needGroupAdmin) == nil
 }
 
 func (c memberCatalog) Names() (names []string) {

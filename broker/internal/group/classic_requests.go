@@ -106,7 +106,7 @@ func (c *Coordinator) startJoin(r JoinRequest, reply parked[Joined]) (err error)
 			return err
 		}
 	}
-	if err := g.admit(r); err != nil {
+	if err := cmp.Or(g.checkSharing(r.Member, r.Client, r.Topics()), g.admit(r)); err != nil {
 		return err
 	}
 	return g.rules.join(r, reply)

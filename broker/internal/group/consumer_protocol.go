@@ -16,8 +16,11 @@ func (r JoinRequest) Topics() []string {
 	if r.ProtocolType != ConsumerProtocol {
 		return nil
 	}
-	var names []string
-	for _, p := range r.Protocols {
+	return namesIn(r.Protocols)
+}
+
+func namesIn(protocols []Protocol) (names []string) {
+	for _, p := range protocols {
 		subscription, _ := readSubscription(p.Metadata)
 		names = append(names, subscription.Topics...)
 	}

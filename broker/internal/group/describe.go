@@ -100,17 +100,6 @@ func (c *Coordinator) describe(id string) (Description, bool) {
 	return d, true
 }
 
-// NamesAnother reports whether any of who is a member that joined as another user.
-func (c *Coordinator) NamesAnother(id, user string, who ...Identity) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	g := c.groups[id]
-	another := func(m *member) bool { return m != nil && m.client.User != user }
-	return g != nil && slices.ContainsFunc(who, func(named Identity) bool {
-		return another(g.members[named.ID]) || another(g.statics[named.InstanceID])
-	})
-}
-
 // Topics returns the topics that a group's members subscribe to, whether or
 // not those exist.
 func (c *Coordinator) Topics(id string) map[stream.Topic]bool {
@@ -126,17 +115,7 @@ func (c *Coordinator) subscribed(id string) map[stream.Topic]bool {
 		return topics
 	}
 	for _, m := range g.members {
-		names := m.names
-		if m.speaksClassic() {
-			subscription, _ := readSubscription(m.protocols[0].Metadata)
-			names = subscription.Topics
-		}
-		for _, name := range names {
-			if s, err := m.client.Catalog.Resolve(name); err == nil {
-				topics[s.Topic] = true
-			}
-		}
-		for topic := range m.topics {
+		for _, topic := range m.subscribedTopics() {
 			topics[topic] = true
 		}
 	}

@@ -71,6 +71,8 @@ func (c *catalog) Partitions(t stream.Topic) int32 {
 	return c.counts[t.Name]
 }
 
+func (*catalog) Entitled([]stream.Topic) bool { return true }
+
 func (c *catalog) Names() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -148,6 +148,11 @@ func (g *group) find(who Identity) (*member, error) {
 	return m, nil
 }
 
+// named returns the member, if any, that has either part of an identity.
+func (g *group) named(who Identity) *member {
+	return cmp.Or(g.statics[who.InstanceID], g.members[who.ID])
+}
+
 // findLeaving is like find, but an administrator may name just the instance.
 func (g *group) findLeaving(who Identity) (*member, error) {
 	if m := g.statics[who.InstanceID]; m != nil && who.ID == "" {
@@ -225,7 +230,7 @@ func (g *group) admit(r JoinRequest) error {
 		return fmt.Errorf("%w: the member has no assignor in common with the rest of group %q", kerr.InconsistentGroupProtocol, g.id)
 	}
 	growth := memberWeight + weighProtocols(r.Protocols)
-	if m := cmp.Or(g.members[r.Member.ID], g.statics[r.Member.InstanceID]); m != nil {
+	if m := g.named(r.Member); m != nil {
 		growth -= memberWeight + weighProtocols(m.protocols)
 	}
 	return g.coordinator.makeRoom(growth)

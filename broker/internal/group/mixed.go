@@ -25,7 +25,7 @@ func (g *classic) upgrade() (*modern, error) {
 		assignment, _ := readAssignment(m.assignment)
 		m.classicMember = classicMember{}
 		m.modernMember = modernMember{rack: valueOr(subscription.Rack, ""), epoch: g.epoch, previousEpoch: g.epoch, assigned: grants{}}
-		m.names = slices.Compact(slices.Sorted(slices.Values(subscription.Topics)))
+		m.names = sortedSet(subscription.Topics)
 		m.resolution = m.resolve(m.client.Catalog)
 		for _, s := range m.slotsIn(assignment) {
 			// A leader can deal anything, but only real partitions can be reconciled.

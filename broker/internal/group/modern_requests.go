@@ -59,6 +59,12 @@ func (c *Coordinator) Reconcile(r ReconcileRequest) (Reconciled, error) {
 	}
 	c.mu.Lock()
 	defer c.unlock()
+	// Where the coordinator assigns to all, no member depends on another.
+	if g := c.groups[r.Group]; g != nil && g.speakers > 0 && (r.Epoch == JoinEpoch || r.Epoch > JoinEpoch && r.Topics != nil) {
+		if err := g.checkSharing(r.Member(), r.Client, r.Topics); err != nil {
+			return Reconciled{}, err
+		}
+	}
 	if r.Epoch == JoinEpoch {
 		r.MemberID = cmp.Or(r.MemberID, rand.Text())
 		g, err := c.openModern(r.Group)
@@ -184,7 +190,7 @@ func (g *modern) serve(r ReconcileRequest) (Reconciled, error) {
 func (g *modern) identify(r ReconcileRequest) (*member, error) {
 	who := r.Member()
 	growth := weighNames(r.Topics)
-	if m := cmp.Or(g.statics[who.InstanceID], g.members[who.ID]); m == nil {
+	if m := g.named(who); m == nil {
 		growth += memberWeight
 	} else if r.Topics != nil {
 		growth -= weighNames(m.names)

@@ -30,13 +30,36 @@ type subscribedTopic struct {
 	partitions int32
 }
 
+func (m *member) subscribedNames() []string {
+	if m.speaksClassic() {
+		return namesIn(m.protocols)
+	}
+	return m.names
+}
+
+// subscribedTopics lists the topics that m names, whether or not they exist, and those that its pattern matches.
+func (m *member) subscribedTopics() []stream.Topic {
+	return slices.AppendSeq(resolveTopics(m.client.Catalog, m.subscribedNames()), maps.Keys(m.topics))
+}
+
+func resolveTopics(catalog Catalog, names []string) (topics []stream.Topic) {
+	for _, name := range names {
+		if s, err := catalog.Resolve(name); err == nil {
+			topics = append(topics, s.Topic)
+		}
+	}
+	return topics
+}
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
 // subscribe brings m's subscription up to date, and raises the group's epoch
 // once if that or the catalog calls for a new target. Nil names are unchanged.
 func (g *modern) subscribe(m *member, names []string, pattern string) {
 	epoch, catalog := g.epoch, m.client.Catalog
 	changed := pattern != m.pattern
 	if names != nil {
-		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		names = sortedSet(names)
 		changed = changed || !slices.Equal(names, m.names)
 		m.names = names
 	}

@@ -1,0 +1,46 @@
+package group
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+// checkSharing keeps users out of one another's classic groups. There any member
+// may come to assign for all, which it cannot do for topics that it may not see,
+// and each arrival stops the rest. So two users share a group only if each is
+// entitled to what the other subscribes to.
+func (g *group) checkSharing(who Identity, newcomer Client, names []string) error {
+	if g.protocolType != ConsumerProtocol {
+		return nil
+	}
+	// Those who are in stay in, whatever becomes of another member's permissions.
+	self := g.named(who)
+	if self != nil && self.client.User == newcomer.User && slices.Equal(sortedSet(self.subscribedNames()), sortedSet(names)) {
+		return nil
+	}
+	asked := map[string]bool{newcomer.User: true}
+	for _, m := range g.members {
+		if m == self || m.client.User == newcomer.User {
+			continue
+		}
+		if !newcomer.Catalog.Entitled(m.subscribedTopics()) || !asked[m.client.User] && !m.client.Catalog.Entitled(resolveTopics(newcomer.Catalog, names)) {
+			return fmt.Errorf("%w: another user has members in group %q, and one of you lacks consumeperm on a stream that the other reads; use another group id",
+				kerr.GroupAuthorizationFailed, g.id)
+		}
+		asked[m.client.User] = true
+	}
+	return nil
+}
+
+// NamesAnother reports whether any of who is a member that joined as another user.
+func (c *Coordinator) NamesAnother(id, user string, who ...Identity) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	g := c.groups[id]
+	another := func(m *member) bool { return m != nil && m.client.User != user }
+	return g != nil && slices.ContainsFunc(who, func(named Identity) bool {
+		return another(g.members[named.ID]) || another(g.statics[named.InstanceID])
+	})
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 // conn is one client connection. Only its own goroutine uses it, apart from
-// drop, hangUp, endTurn and describe.
+// drop, hangUp, endTurn, describe and the server's patrol.
 type conn struct {
 	server     *Server
 	socket     net.Conn
@@ -51,6 +52,9 @@ type conn struct {
 	connected time.Time
 	requests  atomic.Int64
 	lastKey   atomic.Int32
+	// loggedIn and seen are for the patrol.
+	loggedIn atomic.Pointer[users.Login]
+	seen     activity
 
 	// identity guards writes to session and software against describe.
 	identity                  sync.Mutex
@@ -63,8 +67,7 @@ func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
 	c.life, c.drop = context.WithCancelCause(s.ctx)
 	c.in = frameReader{socket: socket, linger: newLingerer(socket, &s.lingering), budget: s.budget, account: account{drop: c.drop}}
 	c.ctx = &parkedContext{Context: c.life, conn: c}
-	host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
-	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: host})
+	c.become(core.Caller{Identity: stream.Identity{User: s.core.Owner()}, Host: hostOf(socket)})
 	return c
 }
 

@@ -104,7 +104,7 @@ func fuzzedBroker(t *testing.T) *brokertest.Broker {
 }
 
 func checkStillServes(t *testing.T, b *brokertest.Broker) {
-	s := socket{connectInMemory(t, b), &rig{T: t}}
+	s := socket{Conn: connectInMemory(t, b), rig: &rig{T: t}}
 	s.must(s.SetDeadline(time.Now().Add(time.Minute)))
 	s.produce("orders", 0, batchOf("a"))
 	s.hasCode("publishing", s.produce("untouched", 0, batchOf("a")).ErrorCode, nil)

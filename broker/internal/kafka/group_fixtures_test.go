@@ -2,16 +2,12 @@ package kafka_test
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"net"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -23,10 +19,7 @@ import (
 // groupStage is a broker with the stream /s, whose topics get two partitions
 // unless they are given more, and the consumers of its group "g".
 type groupStage struct {
-	*brokertest.Broker
-	t     *testing.T
-	ctx   context.Context
-	admin *kadm.Client
+	*rig
 
 	mu      sync.Mutex
 	changed chan struct{}
@@ -38,45 +31,18 @@ type groupStage struct {
 
 func newGroupStage(t *testing.T) *groupStage {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	t.Cleanup(cancel)
 	s := &groupStage{
-		Broker: brokertest.New(t, brokertest.TopicMap("*:/s")), t: t, ctx: ctx,
+		rig:     openRig(t, brokertest.TopicMap("*:/s")),
 		changed: make(chan struct{}), owners: map[int32]string{}, revocations: map[string]int{},
 	}
-	s.admin = kadm.NewClient(s.Kafka())
-	s.CreateStream("/s", stream.Options{DefaultPartitions: new(2)})
+	s.broker.CreateStream("/s", stream.Options{DefaultPartitions: new(2)})
 	return s
-}
-
-func (s *groupStage) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
-func (s *groupStage) equal(got, want any) {
-	s.t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		s.t.Fatalf("got %v, want %v", got, want)
-	}
-}
-
-func (s *groupStage) code(got int16, want error) {
-	s.t.Helper()
-	s.equal(kerr.ErrorForCode(got), want)
-}
-
-func (s *groupStage) createTopic(name string, partitions int) {
-	s.t.Helper()
-	s.must(s.Admin().CreateTopic(s.ctx, "/s", name, stream.TopicOptions{Partitions: &partitions}))
 }
 
 // publishToEach puts "<label><partition>" in each of the first partitions of "t".
 func (s *groupStage) publishToEach(label string, partitions int32) {
-	s.t.Helper()
-	producer := s.Kafka(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.AllowAutoTopicCreation(), kgo.ProducerLinger(0))
+	s.Helper()
+	producer := s.broker.Kafka(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.AllowAutoTopicCreation(), kgo.ProducerLinger(0))
 	for p := range partitions {
 		s.must(producer.ProduceSync(s.ctx, &kgo.Record{Topic: "t", Partition: p, Value: fmt.Append(nil, label, p)}).FirstErr())
 	}
@@ -91,7 +57,7 @@ func (s *groupStage) change(f func()) {
 }
 
 func (s *groupStage) await(want string, state func() any) {
-	s.t.Helper()
+	s.Helper()
 	for {
 		s.mu.Lock()
 		got, changed := fmt.Sprint(state()), s.changed
@@ -102,13 +68,13 @@ func (s *groupStage) await(want string, state func() any) {
 		select {
 		case <-changed:
 		case <-s.ctx.Done():
-			s.t.Fatalf("waited for %s, and last saw %s", want, got)
+			s.Fatalf("waited for %s, and last saw %s", want, got)
 		}
 	}
 }
 
 func (s *groupStage) awaitLoads(want string) {
-	s.t.Helper()
+	s.Helper()
 	s.await(want, func() any {
 		loads := map[string]int{}
 		for _, name := range s.owners {
@@ -119,7 +85,7 @@ func (s *groupStage) awaitLoads(want string) {
 }
 
 func (s *groupStage) awaitSeen(want string) {
-	s.t.Helper()
+	s.Helper()
 	s.await(want, func() any { return slices.Sorted(slices.Values(s.seen)) })
 }
 
@@ -136,7 +102,7 @@ func (s *groupStage) consume(name, topic string, options ...kgo.Opt) (stop func(
 			}
 		})
 	}
-	consumer := s.Kafka(append([]kgo.Opt{
+	consumer := s.broker.Kafka(append([]kgo.Opt{
 		kgo.ClientID(name), kgo.ConsumerGroup("g"), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
 		kgo.HeartbeatInterval(20 * time.Millisecond), kgo.MetadataMinAge(10 * time.Millisecond), kgo.FetchMaxWait(50 * time.Millisecond),
 		kgo.RetryBackoffFn(func(int) time.Duration { return 10 * time.Millisecond }),
@@ -146,7 +112,7 @@ func (s *groupStage) consume(name, topic string, options ...kgo.Opt) (stop func(
 				for _, partitions := range given {
 					for _, p := range partitions {
 						if owner := s.owners[p]; owner != "" {
-							s.t.Errorf("%s got partition %d while %s had it", name, p, owner)
+							s.Errorf("%s got partition %d while %s had it", name, p, owner)
 						}
 						s.owners[p] = name
 					}
@@ -160,7 +126,7 @@ func (s *groupStage) consume(name, topic string, options ...kgo.Opt) (stop func(
 		for ctx.Err() == nil {
 			if records := consumer.PollFetches(ctx).Records(); len(records) > 0 {
 				if err := consumer.CommitRecords(context.WithoutCancel(ctx), records...); err != nil {
-					s.t.Errorf("%s could not commit: %v", name, err)
+					s.Errorf("%s could not commit: %v", name, err)
 				}
 				s.change(func() {
 					for _, r := range records {
@@ -176,83 +142,52 @@ func (s *groupStage) consume(name, topic string, options ...kgo.Opt) (stop func(
 		polling.Wait()
 		consumer.Close()
 	})
-	s.t.Cleanup(stop)
+	s.Cleanup(stop)
 	return stop
 }
 
-// groupWire is one connection that sends requests exactly as they are given.
-type groupWire struct {
-	*groupStage
-	socket    net.Conn
-	formatter *kmsg.RequestFormatter
-}
-
-func (s *groupStage) dial(clientID string) *groupWire {
-	socket, err := net.Dial("tcp", s.Addr())
-	s.must(err)
-	s.t.Cleanup(func() { socket.Close() })
-	deadline, _ := s.ctx.Deadline()
-	s.must(socket.SetDeadline(deadline))
-	return &groupWire{s, socket, kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))}
-}
-
-// ask sends req at a version, or at its newest if that is lower.
-func (w *groupWire) ask(version int16, req kmsg.Request) kmsg.Response {
-	w.t.Helper()
-	req.SetVersion(min(version, req.MaxVersion()))
-	_, err := w.socket.Write(w.formatter.AppendRequest(nil, req, 0))
-	w.must(err)
-	var size uint32
-	w.must(binary.Read(w.socket, binary.BigEndian, &size))
-	frame := make([]byte, size)
-	_, err = io.ReadFull(w.socket, frame)
-	w.must(err)
-	resp, header := req.ResponseKind(), 4
-	if resp.IsFlexible() && req.Key() != kmsg.ApiVersions.Int16() {
-		header++
-	}
-	w.must(resp.ReadFrom(frame[header:]))
-	return resp
-}
-
-func (w *groupWire) topic(name string, allowCreation bool) kmsg.MetadataResponseTopic {
-	w.t.Helper()
+func (w socket) topic(name string, allowCreation bool) kmsg.MetadataResponseTopic {
+	w.Helper()
 	return w.ask(12, &kmsg.MetadataRequest{
 		Topics: []kmsg.MetadataRequestTopic{{Topic: &name}}, AllowAutoTopicCreation: allowCreation,
 	}).(*kmsg.MetadataResponse).Topics[0]
 }
 
-// joinAlone makes the connection the only member of "g", subscribed to "t".
-func (w *groupWire) joinAlone(version int16) (memberID string) {
-	w.t.Helper()
-	subscription := kmsg.ConsumerMemberMetadata{Topics: []string{"t"}}
-	join := &kmsg.JoinGroupRequest{
-		Group: "g", SessionTimeoutMillis: 60_000, RebalanceTimeoutMillis: 60_000, ProtocolType: "consumer",
+func joinRequest(group string, topics ...string) *kmsg.JoinGroupRequest {
+	subscription := kmsg.ConsumerMemberMetadata{Topics: topics}
+	return &kmsg.JoinGroupRequest{
+		Group: group, SessionTimeoutMillis: 60_000, RebalanceTimeoutMillis: 60_000, ProtocolType: "consumer",
 		Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range", Metadata: subscription.AppendTo(nil)}},
 	}
+}
+
+// joinAlone makes the connection the only member of "g", subscribed to "t".
+func (w socket) joinAlone(version int16) (memberID string) {
+	w.Helper()
+	join := joinRequest("g", "t")
 	joined := w.ask(version, join).(*kmsg.JoinGroupResponse)
 	if version >= 4 {
-		w.code(joined.ErrorCode, kerr.MemberIDRequired)
+		w.hasCode("the answer", joined.ErrorCode, kerr.MemberIDRequired)
 		join.MemberID = joined.MemberID
 		joined = w.ask(version, join).(*kmsg.JoinGroupResponse)
 	}
-	w.equal([]any{joined.ErrorCode, joined.Generation, joined.LeaderID, *joined.Protocol, len(joined.Members)}, []any{0, 1, joined.MemberID, "range", 1})
+	w.prints([]any{joined.ErrorCode, joined.Generation, joined.LeaderID, *joined.Protocol, len(joined.Members)}, []any{0, 1, joined.MemberID, "range", 1})
 	synced := w.ask(version, &kmsg.SyncGroupRequest{
 		Group: "g", MemberID: joined.MemberID, Generation: 1, ProtocolType: new("consumer"), Protocol: new("range"),
 		GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{{MemberID: joined.MemberID, MemberAssignment: []byte("work")}},
 	}).(*kmsg.SyncGroupResponse)
-	w.equal([]any{synced.ErrorCode, string(synced.MemberAssignment)}, "[0 work]")
+	w.prints([]any{synced.ErrorCode, string(synced.MemberAssignment)}, "[0 work]")
 	return joined.MemberID
 }
 
-func (w *groupWire) heartbeat(version int16, memberID string) int16 {
-	w.t.Helper()
+func (w socket) heartbeat(version int16, memberID string) int16 {
+	w.Helper()
 	return w.ask(version, &kmsg.HeartbeatRequest{Group: "g", MemberID: memberID, Generation: 1}).(*kmsg.HeartbeatResponse).ErrorCode
 }
 
 // offsets returns a group's committed offsets in some partitions of "t".
-func (w *groupWire) offsets(version int16, group string, partitions ...int32) (offsets []int64) {
-	w.t.Helper()
+func (w socket) offsets(version int16, group string, partitions ...int32) (offsets []int64) {
+	w.Helper()
 	resp := w.ask(version, &kmsg.OffsetFetchRequest{
 		Group: group, Topics: []kmsg.OffsetFetchRequestTopic{{Topic: "t", Partitions: partitions}},
 		Groups: []kmsg.OffsetFetchRequestGroup{{Group: group, MemberEpoch: -1, Topics: []kmsg.OffsetFetchRequestGroupTopic{

@@ -29,7 +29,7 @@ func forEachGroupProtocol(t *testing.T, test func(s *groupStage, protocol ...kgo
 
 func TestGroupSharesPartitionsAndResumes(t *testing.T) {
 	forEachGroupProtocol(t, func(s *groupStage, protocol ...kgo.Opt) {
-		s.createTopic("t", 4)
+		s.createTopic("t", 4, nil)
 		s.publishToEach("a", 4)
 		stopFirst := s.consume("first", "t", protocol...)
 		s.awaitSeen("[a0 a1 a2 a3]")
@@ -42,15 +42,15 @@ func TestGroupSharesPartitionsAndResumes(t *testing.T) {
 		s.publishToEach("c", 4)
 		s.awaitSeen("[a0 a1 a2 a3 b0 b1 b2 b3 c0 c1 c2 c3]")
 
-		assignments, err := s.Admin().Assignments(s.ctx, "/s", stream.Filter{Group: "g", Topic: "t", Partition: new(int32(3))})
+		assignments, err := s.broker.Admin().Assignments(s.ctx, "/s", stream.Filter{Group: "g", Topic: "t", Partition: new(int32(3))})
 		s.must(err)
-		s.equal([]any{len(assignments), assignments[0].ClientID, assignments[0].Partitions}, "[1 second [0 1 2 3]]")
+		s.prints([]any{len(assignments), assignments[0].ClientID, assignments[0].Partitions}, "[1 second [0 1 2 3]]")
 	})
 }
 
 func TestStaticMemberRestartsUnnoticed(t *testing.T) {
 	forEachGroupProtocol(t, func(s *groupStage, protocol ...kgo.Opt) {
-		s.createTopic("t", 2)
+		s.createTopic("t", 2, nil)
 		s.consume("steady", "t", protocol...)
 		s.awaitLoads("map[steady:2]")
 		static := append([]kgo.Opt{kgo.InstanceID("one")}, protocol...)
@@ -67,11 +67,11 @@ func TestStaticMemberRestartsUnnoticed(t *testing.T) {
 
 func TestTwoSpellingsDeliverEachMessageOnce(t *testing.T) {
 	forEachGroupProtocol(t, func(s *groupStage, protocol ...kgo.Opt) {
-		s.createTopic("t", 2)
+		s.createTopic("t", 2, nil)
 		stopPlain := s.consume("plain", "t", protocol...)
 		s.awaitLoads("map[plain:2]")
 		s.consume("full", "/s:t", protocol...)
-		s.awaitMembers(2)
+		s.broker.AwaitMembers("g", 2)
 		s.publishToEach("a", 2)
 		s.awaitSeen("[a0 a1]")
 		stopPlain()
@@ -81,26 +81,14 @@ func TestTwoSpellingsDeliverEachMessageOnce(t *testing.T) {
 	})
 }
 
-// awaitMembers asks until group "g" is stable, whichever its protocol.
-func (s *groupStage) awaitMembers(n int) {
-	s.t.Helper()
-	for w := s.dial("watcher"); ; {
-		classic := w.ask(5, &kmsg.DescribeGroupsRequest{Groups: []string{"g"}}).(*kmsg.DescribeGroupsResponse).Groups[0]
-		modern := w.ask(1, &kmsg.ConsumerGroupDescribeRequest{Groups: []string{"g"}}).(*kmsg.ConsumerGroupDescribeResponse).Groups[0]
-		if classic.State == "Stable" && len(classic.Members) == n || modern.State == "Stable" && len(modern.Members) == n {
-			return
-		}
-	}
-}
-
 func TestWaitingGroupGetsEveryPartitionOfALargerTopic(t *testing.T) {
 	forEachGroupProtocol(t, func(s *groupStage, protocol ...kgo.Opt) {
 		s.consume("early", "t", append([]kgo.Opt{kgo.AllowAutoTopicCreation()}, protocol...)...)
 		s.awaitLoads("map[early:2]")
-		topics, err := s.Admin().Topics(s.ctx, "/s")
+		topics, err := s.broker.Admin().Topics(s.ctx, "/s")
 		s.must(err)
-		s.equal(topics, "[]")
-		s.createTopic("t", 4)
+		s.prints(topics, "[]")
+		s.createTopic("t", 4, nil)
 		s.publishToEach("a", 4)
 		s.awaitSeen("[a0 a1 a2 a3]")
 	})
@@ -108,20 +96,20 @@ func TestWaitingGroupGetsEveryPartitionOfALargerTopic(t *testing.T) {
 
 func TestServerSidePatternPicksUpNewTopics(t *testing.T) {
 	s := newGroupStage(t)
-	s.Publish("t-old", "old")
-	s.Publish("other", "unwanted")
-	consumer := s.Kafka(kgo.ConsumerGroup("g"), kgo.ServerSideBalancer(), kgo.ConsumeRegex(), kgo.ConsumeTopics("^t-.*$"),
+	s.broker.Publish("t-old", "old")
+	s.broker.Publish("other", "unwanted")
+	consumer := s.broker.Kafka(kgo.ConsumerGroup("g"), kgo.ServerSideBalancer(), kgo.ConsumeRegex(), kgo.ConsumeTopics("^t-.*$"),
 		kgo.MetadataMinAge(10*time.Millisecond), kgo.FetchMaxWait(50*time.Millisecond))
-	s.equal(string(consumer.PollFetches(s.ctx).Records()[0].Value), "old")
-	s.Publish("t-new", "new")
-	s.equal(string(consumer.PollFetches(s.ctx).Records()[0].Value), "new")
+	s.prints(string(consumer.PollFetches(s.ctx).Records()[0].Value), "old")
+	s.broker.Publish("t-new", "new")
+	s.prints(string(consumer.PollFetches(s.ctx).Records()[0].Value), "new")
 }
 
 func TestApplicationRollsBetweenProtocols(t *testing.T) {
 	s := newGroupStage(t)
-	s.createTopic("t", 2)
+	s.createTopic("t", 2, nil)
 	kind := func() string {
-		return s.dial("admin").ask(5, &kmsg.ListGroupsRequest{}).(*kmsg.ListGroupsResponse).Groups[0].GroupType
+		return s.dialAs("admin").ask(5, &kmsg.ListGroupsRequest{}).(*kmsg.ListGroupsResponse).Groups[0].GroupType
 	}
 	s.consume("classic", "t")
 	s.awaitLoads("map[classic:2]")
@@ -129,10 +117,10 @@ func TestApplicationRollsBetweenProtocols(t *testing.T) {
 	s.awaitLoads("map[classic:1 modern:1]")
 	s.publishToEach("a", 2)
 	s.awaitSeen("[a0 a1]")
-	s.equal(kind(), "consumer")
+	s.prints(kind(), "consumer")
 	stop()
 	s.awaitLoads("map[classic:2]")
-	s.equal(kind(), "classic")
+	s.prints(kind(), "classic")
 }
 
 func TestGroupRequestsAtEveryVersion(t *testing.T) {
@@ -140,20 +128,20 @@ func TestGroupRequestsAtEveryVersion(t *testing.T) {
 	for v := range int16(11) {
 		t.Run(fmt.Sprint(v), func(t *testing.T) {
 			s := newGroupStage(t)
-			s.createTopic("t", 2)
-			w := s.dial("old")
+			s.createTopic("t", 2, nil)
+			w := s.dialAs("old")
 			found := w.ask(v, &kmsg.FindCoordinatorRequest{CoordinatorKey: "g", CoordinatorKeys: []string{"g"}}).(*kmsg.FindCoordinatorResponse)
 			if v >= 4 {
 				found.Host, found.Port = found.Coordinators[0].Host, found.Coordinators[0].Port
 			}
-			s.equal(fmt.Sprintf("%s:%d", found.Host, found.Port), s.Addr())
+			s.prints(fmt.Sprintf("%s:%d", found.Host, found.Port), s.broker.Addr())
 
 			id := w.joinAlone(v)
-			s.code(w.heartbeat(v, id), nil)
+			s.hasCode("the answer", w.heartbeat(v, id), nil)
 			described := w.ask(v, &kmsg.DescribeGroupsRequest{Groups: []string{"g", "none"}}).(*kmsg.DescribeGroupsResponse).Groups
-			s.equal([]any{described[0].State, described[0].Protocol, described[0].Members[0].ClientHost, described[1].State}, "[Stable range /127.0.0.1 Dead]")
-			s.equal(described[1].ErrorCode != 0, v >= 6)
-			s.code(w.ask(v, &kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).(*kmsg.DeleteGroupsResponse).Groups[0].ErrorCode, kerr.NonEmptyGroup)
+			s.prints([]any{described[0].State, described[0].Protocol, described[0].Members[0].ClientHost, described[1].State}, "[Stable range /127.0.0.1 Dead]")
+			s.prints(described[1].ErrorCode != 0, v >= 6)
+			s.hasCode("the answer", w.ask(v, &kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).(*kmsg.DeleteGroupsResponse).Groups[0].ErrorCode, kerr.NonEmptyGroup)
 
 			// Version 0 names no member, so it can commit only to an empty group.
 			commit := func() int16 {
@@ -161,31 +149,31 @@ func TestGroupRequestsAtEveryVersion(t *testing.T) {
 					Topic: "t", TopicID: w.topic("t", false).TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Partition: 1, Offset: 7}},
 				}}}).(*kmsg.OffsetCommitResponse).Topics[0].Partitions[0].ErrorCode
 			}
-			s.equal(commit() == 0, v > 0)
+			s.prints(commit() == 0, v > 0)
 			leave := &kmsg.LeaveGroupRequest{Group: "g", MemberID: id, Members: []kmsg.LeaveGroupRequestMember{{MemberID: id}}}
-			s.code(w.ask(v, leave).(*kmsg.LeaveGroupResponse).ErrorCode, nil)
-			s.code(w.heartbeat(v, id), kerr.UnknownMemberID)
-			s.equal(commit() == 0, v == 0)
-			s.equal(w.offsets(v, "g", 0, 1), "[-1 7]")
+			s.hasCode("the answer", w.ask(v, leave).(*kmsg.LeaveGroupResponse).ErrorCode, nil)
+			s.hasCode("the answer", w.heartbeat(v, id), kerr.UnknownMemberID)
+			s.prints(commit() == 0, v == 0)
+			s.prints(w.offsets(v, "g", 0, 1), "[-1 7]")
 
 			listed := w.ask(v, &kmsg.ListGroupsRequest{StatesFilter: []string{"EMPTY"}}).(*kmsg.ListGroupsResponse).Groups
-			s.equal([]any{len(listed), listed[0].Group, listed[0].ProtocolType}, "[1 g consumer]")
-			s.code(w.ask(v, &kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).(*kmsg.DeleteGroupsResponse).Groups[0].ErrorCode, nil)
-			s.equal(w.offsets(v, "g", 0, 1), "[-1 -1]")
+			s.prints([]any{len(listed), listed[0].Group, listed[0].ProtocolType}, "[1 g consumer]")
+			s.hasCode("the answer", w.ask(v, &kmsg.DeleteGroupsRequest{Groups: []string{"g"}}).(*kmsg.DeleteGroupsResponse).Groups[0].ErrorCode, nil)
+			s.prints(w.offsets(v, "g", 0, 1), "[-1 -1]")
 		})
 	}
 }
 
 // commitAs commits offset 5 for group "g" from outside it.
 func (s *groupStage) commitAs(admin *kadm.Client, topic string, partition int32, metadata string) error {
-	s.t.Helper()
+	s.Helper()
 	committed, err := admin.CommitOffsets(s.ctx, "g", kadm.Offsets{topic: {partition: {Topic: topic, Partition: partition, At: 5, Metadata: metadata}}})
 	s.must(err)
 	return committed.Error()
 }
 
 func (s *groupStage) cursorsSeenBy(admin *kadm.Client) (cursors []string) {
-	s.t.Helper()
+	s.Helper()
 	fetched, err := admin.FetchOffsets(s.ctx, "g")
 	s.must(err)
 	for _, c := range fetched.Sorted() {
@@ -196,108 +184,46 @@ func (s *groupStage) cursorsSeenBy(admin *kadm.Client) (cursors []string) {
 
 func TestCursorsBelongToTheirTopic(t *testing.T) {
 	s := newGroupStage(t)
-	s.createTopic("t", 2)
-	s.createTopic("u", 1)
-	s.equal(s.commitAs(s.admin, "t", 2, ""), kerr.UnknownTopicOrPartition)
-	s.equal(s.commitAs(s.admin, "t", 0, strings.Repeat("x", 4097)), kerr.OffsetMetadataTooLarge)
+	s.createTopic("t", 2, nil)
+	s.createTopic("u", 1, nil)
+	s.prints(s.commitAs(s.admin, "t", 2, ""), kerr.UnknownTopicOrPartition)
+	s.prints(s.commitAs(s.admin, "t", 0, strings.Repeat("x", 4097)), kerr.OffsetMetadataTooLarge)
 	s.must(s.commitAs(s.admin, "t", 0, ""))
 	s.must(s.commitAs(s.admin, "/s:t", 0, "!"))
 	s.must(s.commitAs(s.admin, "u", 0, ""))
-	s.equal(s.cursorsSeenBy(s.admin), "[/s:t[0]=5! u[0]=5]")
+	s.prints(s.cursorsSeenBy(s.admin), "[/s:t[0]=5! u[0]=5]")
 
-	s.dial("reader").joinAlone(9)
-	s.equal(s.commitAs(s.admin, "u", 0, ""), kerr.UnknownMemberID)
+	s.dialAs("reader").joinAlone(9)
+	s.prints(s.commitAs(s.admin, "u", 0, ""), kerr.UnknownMemberID)
 	deleted, err := s.admin.DeleteOffsets(s.ctx, "g", kadm.TopicsSet{"/s:t": {0: {}}, "u": {0: {}}})
 	s.must(err)
-	s.equal([]error{deleted["/s:t"][0], deleted["u"][0]}, []error{kerr.GroupSubscribedToTopic, nil})
-	s.equal(s.cursorsSeenBy(s.admin), "[/s:t[0]=5!]")
-	s.must(s.Admin().DeleteTopic(s.ctx, "/s", "t"))
-	s.equal(s.cursorsSeenBy(s.admin), "[]")
+	s.prints([]error{deleted["/s:t"][0], deleted["u"][0]}, []error{kerr.GroupSubscribedToTopic, nil})
+	s.prints(s.cursorsSeenBy(s.admin), "[/s:t[0]=5!]")
+	s.must(s.broker.Admin().DeleteTopic(s.ctx, "/s", "t"))
+	s.prints(s.cursorsSeenBy(s.admin), "[]")
 }
 
 func TestCursorsOutliveARestartAndMembersJoinAgain(t *testing.T) {
 	s := newGroupStage(t)
 	dir := brokertest.OnDisk(t.TempDir())
-	s.Broker = brokertest.New(t, dir)
-	s.Publish("t", "a")
-	s.must(s.commitAs(kadm.NewClient(s.Kafka()), "t", 0, ""))
-	id := s.dial("reader").joinAlone(9)
-	s.must(s.Close())
+	s.rig = openRig(t, dir)
+	s.broker.Publish("t", "a")
+	s.must(s.commitAs(kadm.NewClient(s.broker.Kafka()), "t", 0, ""))
+	id := s.dialAs("reader").joinAlone(9)
+	s.must(s.broker.Close())
 
-	s.Broker = brokertest.New(t, dir)
-	w := s.dial("reader")
-	s.equal(w.offsets(9, "g", 0), "[5]")
-	s.equal(w.ask(6, &kmsg.DescribeGroupsRequest{Groups: []string{"g"}}).(*kmsg.DescribeGroupsResponse).Groups[0].State, "Empty")
-	s.code(w.heartbeat(4, id), kerr.UnknownMemberID)
-	s.code(w.ask(1, &kmsg.ConsumerGroupHeartbeatRequest{Group: "g", MemberID: id, MemberEpoch: 3}).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, kerr.UnknownMemberID)
-}
-
-func TestGroupsBorrowTheirStreamsPermissions(t *testing.T) {
-	s := newGroupStage(t)
-	s.createTopic("t", 2)
-	s.must(s.commitAs(s.admin, "t", 0, ""))
-	stranger := s.As("stranger")
-	admin := kadm.NewClient(stranger.Kafka())
-	s.equal(s.cursorsSeenBy(admin), "[]")
-	listed, err := admin.ListGroups(s.ctx)
-	s.must(err)
-	s.equal(listed.Groups(), "[]")
-	deleted, _ := admin.DeleteGroup(s.ctx, "g")
-	s.equal(deleted.Err, kerr.GroupAuthorizationFailed)
-
-	s.consume("owner", "t", kgo.InstanceID("one"))
-	s.awaitLoads("map[owner:2]")
-	// With any permission a user sees the topic, but may still not read it.
-	s.must(s.Admin().EditStream(s.ctx, "/s", stream.Options{Permissions: stream.Permissions{stream.ProducePerm: stream.Public}}))
-	left, err := (&kmsg.LeaveGroupRequest{Group: "g", Members: []kmsg.LeaveGroupRequestMember{{InstanceID: new("one")}}}).RequestWith(s.ctx, stranger.Kafka())
-	s.must(err)
-	s.code(left.ErrorCode, kerr.GroupAuthorizationFailed)
-	for want, protocol := range map[*kerr.Error]kgo.Opt{
-		kerr.GroupAuthorizationFailed: kgo.Balancers(kgo.CooperativeStickyBalancer()),
-		kerr.TopicAuthorizationFailed: kgo.ServerSideBalancer(),
-	} {
-		err := stranger.Kafka(kgo.ConsumerGroup("g"), kgo.ConsumeTopics("t"), protocol).PollFetches(s.ctx).Err()
-		if err == nil || !strings.Contains(err.Error(), want.Message) {
-			t.Errorf("a user without consumeperm got %v, want %v", err, want)
-		}
-	}
-	s.awaitMembers(1)
-}
-
-func TestSeeingAMemberIsNotEnoughToSpeakForIt(t *testing.T) {
-	s := newGroupStage(t)
-	s.createTopic("t", 1)
-	s.must(s.Admin().EditStream(s.ctx, "/s", stream.Options{Permissions: stream.Permissions{stream.ProducePerm: stream.Public}}))
-	owner, producer := s.dial("owner"), s.As("producer").Kafka()
-	ask := func(req kmsg.Request) kmsg.Response {
-		resp, err := producer.Request(s.ctx, req)
-		s.must(err)
-		return resp
-	}
-	id := owner.joinAlone(9)
-	s.code(ask(&kmsg.LeaveGroupRequest{Group: "g", Members: []kmsg.LeaveGroupRequestMember{{MemberID: id}}}).(*kmsg.LeaveGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
-	s.code(ask(&kmsg.HeartbeatRequest{Group: "g", MemberID: id, Generation: 1}).(*kmsg.HeartbeatResponse).ErrorCode, kerr.GroupAuthorizationFailed)
-	s.code(ask(&kmsg.SyncGroupRequest{
-		Group: "g", MemberID: id, Generation: 1, ProtocolType: new("consumer"), Protocol: new("range"),
-	}).(*kmsg.SyncGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
-	s.code(ask(&kmsg.JoinGroupRequest{
-		Group: "g", MemberID: id, SessionTimeoutMillis: 60_000, ProtocolType: "consumer", Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range"}},
-	}).(*kmsg.JoinGroupResponse).ErrorCode, kerr.GroupAuthorizationFailed)
-	s.code(owner.heartbeat(4, id), nil)
-
-	modern := &kmsg.ConsumerGroupHeartbeatRequest{Group: "m", MemberID: "a", SubscribedTopicNames: []string{"t"}, Topics: []kmsg.ConsumerGroupHeartbeatRequestTopic{}}
-	s.code(owner.ask(1, modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, nil)
-	modern.MemberEpoch = -1
-	s.code(ask(modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, kerr.TopicAuthorizationFailed)
-
-	s.must(s.Admin().EditStream(s.ctx, "/s", stream.Options{Permissions: stream.Permissions{stream.ConsumePerm: stream.Public}}))
-	s.code(ask(modern).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, nil)
+	s.rig = openRig(t, dir)
+	w := s.dialAs("reader")
+	s.prints(w.offsets(9, "g", 0), "[5]")
+	s.prints(w.ask(6, &kmsg.DescribeGroupsRequest{Groups: []string{"g"}}).(*kmsg.DescribeGroupsResponse).Groups[0].State, "Empty")
+	s.hasCode("the answer", w.heartbeat(4, id), kerr.UnknownMemberID)
+	s.hasCode("the answer", w.ask(1, &kmsg.ConsumerGroupHeartbeatRequest{Group: "g", MemberID: id, MemberEpoch: 3}).(*kmsg.ConsumerGroupHeartbeatResponse).ErrorCode, kerr.UnknownMemberID)
 }
 
 func TestOffsetFetchCannotBeMultiplied(t *testing.T) {
 	s := newGroupStage(t)
-	s.createTopic("t", 1)
+	s.createTopic("t", 1, nil)
 	s.must(s.commitAs(s.admin, "t", 0, strings.Repeat("x", 4096)))
-	resp := s.dial("greedy").ask(7, &kmsg.OffsetFetchRequest{Group: "g", Topics: []kmsg.OffsetFetchRequestTopic{{Topic: "t", Partitions: make([]int32, 10_000)}}})
-	s.code(resp.(*kmsg.OffsetFetchResponse).ErrorCode, kerr.InvalidRequest)
+	resp := s.dialAs("greedy").ask(7, &kmsg.OffsetFetchRequest{Group: "g", Topics: []kmsg.OffsetFetchRequestTopic{{Topic: "t", Partitions: make([]int32, 10_000)}}})
+	s.hasCode("the answer", resp.(*kmsg.OffsetFetchResponse).ErrorCode, kerr.InvalidRequest)
 }

@@ -2,6 +2,7 @@ package kafka_test
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -68,6 +69,12 @@ func (r *rig) equal(what string, got, want any) {
 	if !reflect.DeepEqual(got, want) {
 		r.Fatalf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+// prints compares values as they print.
+func (r *rig) prints(got, want any) {
+	r.Helper()
+	r.equal("the result", fmt.Sprint(got), fmt.Sprint(want))
 }
 
 func (r *rig) hasCode(what string, code int16, want error) {

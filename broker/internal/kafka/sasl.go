@@ -127,5 +127,15 @@ func (c *conn) step(token []byte) (reply []byte, _ error) {
 	}
 	c.login, c.in.beforeLogin = login{done: true}, false
 	c.identify(who.Identity)
+	c.loggedIn.Store(who)
 	return reply, nil
+}
+
+// checkLogin drops a connection whose user has been removed or changed.
+func (c *conn) checkLogin() {
+	if who := c.loggedIn.Load(); who != nil {
+		if err := who.Check(); err != nil {
+			c.drop(err)
+		}
+	}
 }

@@ -8,13 +8,11 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -38,6 +36,8 @@ type Server struct {
 	turns      *semaphore.Weighted
 	allowances allowances
 	lingering  atomic.Pointer[lingerer]
+	// maxConnections is the constant of that name, which tests lower.
+	maxConnections int
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -49,9 +49,13 @@ type Server struct {
 
 // NewServer returns a server with no listeners yet.
 func NewServer(c *core.Core, logger *slog.Logger) *Server {
-	s := &Server{core: c, logger: logger, apis: indexAPIs(), budget: newBudget(requestBudget), turns: semaphore.NewWeighted(maxEntries), conns: map[*conn]struct{}{}}
+	s := &Server{
+		core: c, logger: logger, apis: indexAPIs(), conns: map[*conn]struct{}{},
+		budget: newBudget(requestBudget), turns: semaphore.NewWeighted(maxEntries), maxConnections: maxConnections,
+	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	c.Faults().Attach(s)
+	s.workers.Go(s.patrol)
 	return s
 }
 
@@ -78,13 +82,14 @@ func ParseEndpoint(address string) (Endpoint, error) {
 // is closed. With a zero advertised, clients are told the address that they reached.
 func (s *Server) Serve(listener net.Listener, advertised Endpoint) {
 	context.AfterFunc(s.ctx, func() { listener.Close() })
+	places := make(chan struct{}, s.maxConnections)
 	s.workers.Go(func() {
 		for {
 			socket, err := listener.Accept()
 			if errors.Is(err, net.ErrClosed) {
 				return
 			} else if err == nil {
-				s.workers.Go(func() { s.serve(socket, advertised) })
+				s.admit(socket, advertised, places)
 				continue
 			}
 			// The usual cause is running out of descriptors, which passes.
@@ -97,59 +102,10 @@ func (s *Server) Serve(listener net.Listener, advertised Endpoint) {
 	})
 }
 
-func (s *Server) serve(socket net.Conn, advertised Endpoint) {
-	reached, _ := ParseEndpoint(socket.LocalAddr().String())
-	c := newConn(s, socket, cmp.Or(advertised, reached))
-	s.mu.Lock()
-	s.conns[c] = struct{}{}
-	s.mu.Unlock()
-	// An outage that begins after this check finds the connection listed.
-	if s.core.Faults().TurnsAway() {
-		c.hangUp()
-	}
-	c.serve()
-	s.mu.Lock()
-	delete(s.conns, c)
-	s.mu.Unlock()
-}
-
 // Close closes the listeners and connections, and waits for their goroutines.
 func (s *Server) Close() {
 	s.stop()
 	s.workers.Wait()
-}
-
-// Disconnect drops every present connection.
-func (s *Server) Disconnect() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for c := range s.conns {
-		c.hangUp()
-	}
-}
-
-// Client is an open connection.
-type Client struct {
-	core.Caller
-	Address string
-	// Software is the library's name and version, if it gave them.
-	Software  string
-	Connected time.Time
-	// Requests counts its requests, of which the latest was LastRequest.
-	Requests    int64
-	LastRequest string
-}
-
-// Clients lists the open connections, oldest first.
-func (s *Server) Clients() []Client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clients := make([]Client, 0, len(s.conns))
-	for c := range s.conns {
-		clients = append(clients, c.describe())
-	}
-	slices.SortFunc(clients, func(a, b Client) int { return a.Connected.Compare(b.Connected) })
-	return clients
 }
 
 // RequestCounts returns how many requests of each kind have come, by name.

@@ -15,21 +15,29 @@ import (
 type socket struct {
 	net.Conn
 	*rig
+	clientID string
 }
 
-func (r *rig) dial() socket {
+func (r *rig) dial() socket { return r.dialAs("socket") }
+
+func (r *rig) dialAs(clientID string) socket {
 	r.Helper()
 	conn, err := net.Dial("tcp", r.broker.Addr())
 	r.must(err)
 	r.Cleanup(func() { conn.Close() })
 	deadline, _ := r.ctx.Deadline()
 	r.must(conn.SetDeadline(deadline))
-	return socket{conn, r}
+	return socket{conn, r, clientID}
 }
 
 func frameOf(version int16, request kmsg.Request) []byte {
-	request.SetVersion(version)
-	return kmsg.NewRequestFormatter(kmsg.FormatterClientID("socket")).AppendRequest(nil, request, 7)
+	return frameFrom("socket", version, request)
+}
+
+// frameFrom encodes a request at a version, or at its newest if that is lower.
+func frameFrom(clientID string, version int16, request kmsg.Request) []byte {
+	request.SetVersion(min(version, request.MaxVersion()))
+	return kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, 7)
 }
 
 func (s socket) write(data []byte) {
@@ -38,13 +46,20 @@ func (s socket) write(data []byte) {
 	s.must(err)
 }
 
+func readFrame(r io.Reader) ([]byte, error) {
+	var size uint32
+	if err := binary.Read(r, binary.BigEndian, &size); err != nil {
+		return nil, err
+	}
+	frame := make([]byte, size)
+	_, err := io.ReadFull(r, frame)
+	return frame, err
+}
+
 // read returns the next response, which must be to a request like this one.
 func (s socket) read(request kmsg.Request) kmsg.Response {
 	s.Helper()
-	var size int32
-	s.must(binary.Read(s, binary.BigEndian, &size))
-	frame := make([]byte, size)
-	_, err := io.ReadFull(s, frame)
+	frame, err := readFrame(s)
 	s.must(err)
 	response, body := request.ResponseKind(), frame[4:]
 	if response.IsFlexible() && request.Key() != int16(kmsg.ApiVersions) {
@@ -56,7 +71,7 @@ func (s socket) read(request kmsg.Request) kmsg.Response {
 
 func (s socket) ask(version int16, request kmsg.Request) kmsg.Response {
 	s.Helper()
-	s.write(frameOf(version, request))
+	s.write(frameFrom(s.clientID, version, request))
 	return s.read(request)
 }
 

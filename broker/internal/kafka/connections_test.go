@@ -1,0 +1,134 @@
+package kafka
+
+import (
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/pipe"
+	"github.com/rivulet-streams/rivulet/broker/internal/store"
+	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/internal/wire"
+)
+
+// smallServer runs on simulated time, and has room for 4 connections and 1 MiB of requests.
+type smallServer struct {
+	*testing.T
+	*Server
+	listener *pipe.Listener
+}
+
+func withSmallServer(t *testing.T, test func(smallServer)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		logger := slog.New(slog.DiscardHandler)
+		logins, _ := users.Open("", logger)
+		dir, err := store.OpenMemory()
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := core.Open(dir, core.Config{Owner: "owner", Logger: logger, Logins: logins})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer c.Close()
+		s := smallServer{t, NewServer(c, logger), pipe.Listen("broker:1")}
+		defer s.Close()
+		s.maxConnections, s.budget = 4, newBudget(1<<20)
+		s.Serve(s.listener, Endpoint{})
+		test(s)
+	})
+}
+
+func (s smallServer) connect() net.Conn {
+	conn, err := s.listener.Dial(s.Context())
+	if err != nil {
+		s.Fatal(err)
+	}
+	synctest.Wait()
+	return conn
+}
+
+func (s smallServer) send(conn net.Conn, request kmsg.Request) {
+	if _, err := conn.Write(new(kmsg.RequestFormatter).AppendRequest(nil, request, 1)); err != nil {
+		s.Fatal(err)
+	}
+	synctest.Wait()
+}
+
+// expectOpen takes, for each connection, whether it should be open.
+func (s smallServer) expectOpen(want map[net.Conn]bool) {
+	s.Helper()
+	synctest.Wait()
+	for conn, open := range want {
+		_ = conn.SetReadDeadline(time.Now().Add(time.Millisecond))
+		if _, err := io.ReadAll(conn); (err != nil) != open {
+			s.Fatalf("a connection that should be open=%v ends with the error %v", open, err)
+		}
+	}
+}
+
+func (s smallServer) expectRefusal(text string) {
+	s.Helper()
+	for _, refusal := range s.core.Refusals() {
+		if strings.Contains(refusal.Cause, text) {
+			return
+		}
+	}
+	s.Fatalf("no refusal says %q", text)
+}
+
+// waitingRequest is parked for an hour, and lists that many entries.
+func (s smallServer) waitingRequest(entries int) kmsg.Request {
+	request := &kmsg.MetadataRequest{Version: 9, Topics: make([]kmsg.MetadataRequestTopic, entries)}
+	wire.Set(&request.UnknownTags, wire.Question{Revision: s.core.Revision(), WaitMillis: 3_600_000})
+	return request
+}
+
+func TestIdleConnectionsGoOnlyWhenPlacesAreShort(t *testing.T) {
+	withSmallServer(t, func(s smallServer) {
+		idle := s.connect()
+		<-time.After(2 * idleLimit)
+		s.expectOpen(map[net.Conn]bool{idle: true})
+
+		busy, parked, fresh := s.connect(), s.connect(), s.connect()
+		s.expectOpen(map[net.Conn]bool{s.connect(): false})
+		s.expectRefusal("limit of 4 connections")
+
+		s.send(parked, s.waitingRequest(0))
+		<-time.After(idleLimit / 2)
+		s.expectOpen(map[net.Conn]bool{idle: false, fresh: true})
+		s.send(busy, &kmsg.ApiVersionsRequest{})
+		<-time.After(idleLimit * 3 / 4)
+		s.expectOpen(map[net.Conn]bool{busy: true, parked: true, fresh: false, s.connect(): true})
+		s.expectRefusal("was idle for 10m")
+	})
+}
+
+func TestALargeParkedRequestGivesWayWhenOthersNeedItsMemory(t *testing.T) {
+	withSmallServer(t, func(s smallServer) {
+		light, large, overdrawn, late := s.connect(), s.connect(), s.connect(), s.connect()
+		s.send(light, s.waitingRequest(10))
+		s.send(large, s.waitingRequest(3000))
+		s.send(overdrawn, s.waitingRequest(3000))
+		<-time.After(time.Minute)
+		s.expectOpen(map[net.Conn]bool{light: true, large: true, overdrawn: true})
+
+		s.send(late, &kmsg.FindCoordinatorRequest{Version: 4, CoordinatorKeys: make([]string, 3000)})
+		if _, err := late.Read(make([]byte, 1)); err != nil {
+			s.Fatal(err)
+		}
+		s.expectOpen(map[net.Conn]bool{light: true, large: false, overdrawn: false})
+		s.expectRefusal("others needed its memory")
+		if free := s.budget.available(); free != 1<<20 {
+			s.Fatalf("only %d bytes of the budget are free again", free)
+		}
+	})
+}

@@ -82,8 +82,11 @@ func splitWords(args []string) (words, rest []string) {
 
 func notEmulated(words []string, unknown string) *stream.Error {
 	known := strings.Join(append([]string{"maprcli"}, words...), " ")
-	return stream.Errorf(stream.ErrNotFound, "%.120q is not a command that Rivulet emulates; %s has: %s",
-		known+" "+unknown, known, strings.Join(nextWords(words), ", "))
+	refusal := stream.Errorf(stream.ErrNotFound, "%.120q is not a command that Rivulet emulates", strings.TrimSpace(known+" "+unknown))
+	if next := nextWords(words); len(next) > 0 {
+		refusal.Message += "; " + known + " has: " + strings.Join(next, ", ")
+	}
+	return refusal
 }
 
 func (c command) readFlags(args []string, params url.Values) error {

@@ -69,7 +69,7 @@ func (f File) read() (t Ticket, _ error) {
 		// An empty file is one that a script made with mktemp, for us to fill.
 		case len(bytes.TrimSpace(text)) == 0:
 			return t, fmt.Errorf("%s is empty: %w", f.Path, fs.ErrNotExist)
-		case json.Unmarshal(text, &t) == nil && t.Broker != "":
+		case json.Unmarshal(text, &t) == nil && t.Broker != "" && t.User != "":
 			return t, nil
 		}
 	}

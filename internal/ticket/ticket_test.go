@@ -39,9 +39,10 @@ func TestATicketSurvivesAnEditor(t *testing.T) {
 	for saved, want := range map[string]error{
 		"\uFEFF" + login + "\r\n\r\n":                                        nil,
 		"\xff\xfe" + strings.Join(strings.Split(login, ""), "\x00") + "\x00": nil,
-		"\r\n":                              fs.ErrNotExist,
-		"prod.example.com AAAA\n":           ticket.ErrForeign,
-		login + "\nprod.example.com AAAA\n": ticket.ErrForeign,
+		`{"rivulet":"one"}`:                                                  ticket.ErrForeign,
+		"\r\n":                                                               fs.ErrNotExist,
+		"prod.example.com AAAA\n":                                            ticket.ErrForeign,
+		login + "\nprod.example.com AAAA\n":                                  ticket.ErrForeign,
 	} {
 		if err := os.WriteFile(file.Path, []byte(saved), 0o600); err != nil {
 			t.Fatal(err)

@@ -31,10 +31,15 @@ func parsePath(written string) (fsPath, error) {
 		return fsPath{written, written}, nil
 	case scheme != "maprfs" && scheme != "hdfs":
 		return fsPath{}, errors.New("the file system " + scheme + ": is not emulated")
-	case strings.HasPrefix(rest, "/") && !strings.HasPrefix(rest, "//") && rest != "/":
-		return fsPath{"/mapr" + rest, written}, nil
 	}
-	return fsPath{"/" + rest, written}, nil
+	rest, hasAuthority := strings.CutPrefix(rest, "/")
+	switch cluster, _, _ := strings.Cut(rest, "/"); {
+	case !hasAuthority || cluster == "":
+		return fsPath{"/" + rest, written}, nil
+	case strings.Contains(cluster, ":"):
+		return fsPath{}, errors.New("there is no telling which cluster " + cluster + " serves; give the cluster's name, or begin with maprfs:///")
+	}
+	return fsPath{"/mapr/" + rest, written}, nil
 }
 
 // expand returns the paths that an argument stands for. Hadoop matches

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rivulet-streams/rivulet/internal/locate"
+	"github.com/rivulet-streams/rivulet/internal/password"
 	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -219,4 +220,12 @@ func nameOnly(command *cobra.Command, args []string) error {
 		return errors.New("give only the user's name: the password is asked for, or read from standard input")
 	}
 	return cobra.ExactArgs(1)(command, args)
+}
+
+func newPassword(command *cobra.Command) (users.Hash, error) {
+	text, err := password.Read(command.Context(), command.InOrStdin(), command.ErrOrStderr(), "New password: ", "Again: ")
+	if err != nil {
+		return users.Hash{}, err
+	}
+	return users.HashPassword(text)
 }

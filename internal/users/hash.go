@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxPassword is the longest password, in bytes.
-	MaxPassword = 1024
+	// maxPassword is the longest password, in bytes.
+	maxPassword = 1024
 
 	// iterations is the most that Kafka allows. It is the same for every user,
 	// so that neither a challenge nor a delay sets an unknown name apart.
@@ -43,8 +43,8 @@ func HashPassword(password string) (hash Hash, _ error) {
 	switch {
 	case password == "":
 		return hash, errors.New("the password is empty")
-	case len(password) > MaxPassword:
-		return hash, fmt.Errorf("the password is longer than %d bytes", MaxPassword)
+	case len(password) > maxPassword:
+		return hash, fmt.Errorf("the password is longer than %d bytes", maxPassword)
 	case !utf8.ValidString(password) || strings.ContainsFunc(password, isNotText):
 		return hash, errors.New("the password must be one line of UTF-8 text, with no control characters")
 	}

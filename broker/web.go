@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/console"
@@ -53,27 +54,41 @@ func (b *Broker) serveWeb(s *sockets) {
 	b.web.serve(b.config.Logger, hosts, sync.OnceValue(b.routes), b.httpPipe, s.http, s.https)
 }
 
+// maxWebConnections bounds what requests hold outside the budget, such as buffers and small answers.
+const maxWebConnections = 8192
+
 // webServers owns HTTP servers and every goroutine that they start.
 type webServers struct {
 	servers   []*http.Server
 	cancels   []context.CancelFunc
 	listening sync.WaitGroup
 	conns     sync.WaitGroup
+	budget    web.Budget
 }
 
 func (ws *webServers) serve(logger *slog.Logger, hosts []string, handler func() http.Handler, listeners ...net.Listener) {
 	ctx, cancel := context.WithCancel(context.Background())
+	var open atomic.Int32
+	var warn sync.Once
+	routed := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
 	server := &http.Server{
-		Handler:           web.Guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) }), hosts),
+		Handler:           web.Bound(web.Guard(routed, hosts), &ws.budget),
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       5 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ConnState: func(_ net.Conn, state http.ConnState) {
+		ConnState: func(conn net.Conn, state http.ConnState) {
 			switch state {
 			case http.StateNew:
 				ws.conns.Add(1)
+				if open.Add(1) > maxWebConnections {
+					warn.Do(func() {
+						logger.Warn("closing new HTTP connections while too many are open", "limit", maxWebConnections)
+					})
+					conn.Close()
+				}
 			case http.StateClosed, http.StateHijacked:
+				open.Add(-1)
 				ws.conns.Done()
 			}
 		},

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +16,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/broker/brokertest"
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -294,22 +293,9 @@ func TestClockFaultsAndSnapshots(t *testing.T) {
 	b.Publish("events", "new")
 }
 
-func withUsers(t *testing.T, names ...string) brokertest.Option {
-	file := filepath.Join(t.TempDir(), "users")
-	hash, err := users.HashPassword("secret")
-	check(t, err)
-	check(t, users.Edit(t.Context(), file, func(f *users.File) (err error) {
-		for _, name := range names {
-			err = errors.Join(err, f.Set(users.User{Identity: stream.Identity{User: name}, Hash: hash}))
-		}
-		return err
-	}))
-	return func(config *broker.Config) { config.Users = file }
-}
-
 func TestFollowALinkAndSignIn(t *testing.T) {
 	t.Parallel()
-	b := brokertest.New(t, withUsers(t, "ana"))
+	b := brokertest.New(t, func(c *broker.Config) { c.Users = userstest.File(t, stream.Identity{User: "ana"}) })
 	b.CreateStream("/inbox", stream.Options{Permissions: stream.Permissions{stream.ProducePerm: "p"}})
 	b.Publish("/inbox:mail", "not for ana")
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -326,7 +312,7 @@ func TestFollowALinkAndSignIn(t *testing.T) {
 	p.press("Sign in")
 	p.count(".problem .notice", 1)
 	picture(p, "sign-in")
-	p.enter("password", "secret")
+	p.enter("password", userstest.Password)
 	p.press("Sign in")
 	p.see("h1", "mail")
 	p.see("[role=alert]", "lacks consumeperm")

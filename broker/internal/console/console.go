@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
@@ -28,9 +29,10 @@ const (
 )
 
 // Mount adds the routes under /api/console/ to mux, which must be behind
-// [web.Identify]. They serve the console's own pages, and are no stable interface.
+// [web.Bound] and [web.Identify]. They serve the console's own pages, and are no
+// stable interface.
 func Mount(mux *http.ServeMux, c *core.Core, clients func() []kafka.Client) {
-	w := watcher{c, clients}
+	w, u := watcher{c, clients}, unpacker{semaphore.NewWeighted(maxUnpacking)}
 	for route, answer := range map[string]handler{
 		"GET pulse":    w.pulse,
 		"GET activity": w.activity,
@@ -42,18 +44,18 @@ func Mount(mux *http.ServeMux, c *core.Core, clients func() []kafka.Client) {
 			return s.BrowseTopics(r.FormValue("path"), listing(r.URL.Query()))
 		},
 		"GET topic":    func(s *core.Session, r *http.Request) (any, error) { return s.BrowseTopic(r.FormValue("name")) },
-		"POST scan":    withBody(scan),
+		"POST scan":    withBody(u.scan),
 		"POST publish": withBody(publish),
 		"GET groups":   func(s *core.Session, r *http.Request) (any, error) { return s.BrowseGroups(listing(r.URL.Query())) },
 		"GET group": func(s *core.Session, r *http.Request) (any, error) {
 			return s.BrowseGroup(r.FormValue("id"), listing(r.URL.Query()))
 		},
 		"DELETE group": func(s *core.Session, r *http.Request) (any, error) { return nil, s.DeleteGroup(r.FormValue("id")) },
-		"POST cursors": withBody(func(s *core.Session, _ *http.Request, move core.CursorMove) (any, error) { return s.MoveCursors(move) }),
+		"POST cursors": withBody(u.moveCursors),
 	} {
 		mux.Handle(strings.Replace(route, " ", " /api/console/", 1), answer)
 	}
-	mux.HandleFunc("GET /api/console/value", download)
+	mux.HandleFunc("GET /api/console/value", u.download)
 }
 
 // handler returns what is to be sent as JSON.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,20 +17,12 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-func withUsers(t *testing.T, names ...string) brokertest.Option {
-	file := filepath.Join(t.TempDir(), "users")
-	hash, err := users.HashPassword("secret")
-	check(t, err)
-	check(t, users.Edit(t.Context(), file, func(f *users.File) (err error) {
-		for _, name := range names {
-			err = errors.Join(err, f.Set(users.User{Identity: stream.Identity{User: name}, Hash: hash}))
-		}
-		return err
-	}))
+func withUsers(t *testing.T) brokertest.Option {
+	file := userstest.File(t, stream.Identity{User: "ana"}, stream.Identity{User: "ben"})
 	return func(config *broker.Config) { config.Users = file }
 }
 
@@ -103,7 +94,7 @@ func TestLagCountsAReplicatedCursorOnce(t *testing.T) {
 
 func TestPermissionsApply(t *testing.T) {
 	t.Parallel()
-	owner := brokertest.New(t, withUsers(t, "ana", "ben"))
+	owner := brokertest.New(t, withUsers(t))
 	ana, ben := owner.As("ana"), owner.As("ben")
 	ana.CreateStream("/private", stream.Options{})
 	ana.CreateStream("/inbox", stream.Options{Permissions: stream.Permissions{stream.ProducePerm: "p", stream.ConsumePerm: "u:ana | u:private"}})
@@ -176,7 +167,7 @@ func TestOnlyTheFirstPageOpensFromAnotherSite(t *testing.T) {
 
 func TestPagesNeedNoLoginAndLoadNothingElse(t *testing.T) {
 	t.Parallel()
-	b := brokertest.New(t, withUsers(t, "ana"))
+	b := brokertest.New(t, withUsers(t))
 	anonymous := []string{"Authorization", "", "Rivulet-Console", "1"}
 	if status, header, _ := send(t, b, "GET /api/console/pulse", nil, anonymous...); status != http.StatusUnauthorized || header.Get("WWW-Authenticate") != "" {
 		t.Errorf("with no login, data gave %d, %v", status, header)

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
-	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
@@ -24,7 +22,9 @@ const (
 	listedBytes, openedBytes = 512, 256 << 10
 	maxHeaders, headerBytes  = 100, 1 << 10
 	maxSearch                = 1 << 10
-	clientID                 = "rivulet-console"
+	// maxUnpacking bounds the requests that hold whole batches, of which a small
+	// one can decompress to [batch.MaxUncompressedSize].
+	maxUnpacking = 2
 )
 
 // excerpt is the start of some bytes, of which there are Size. A nil one is null.
@@ -103,7 +103,23 @@ func anywhere(holds func([]byte) bool) func(batch.Record) bool {
 	}
 }
 
-func scan(s *core.Session, r *http.Request, q scanRequest) (any, error) {
+// unpacker serves the requests that read batches, in turns.
+type unpacker struct{ turns *semaphore.Weighted }
+
+func inTurn[T any](u unpacker, r *http.Request, read func() (T, error)) (none T, _ error) {
+	if err := u.turns.Acquire(r.Context(), 1); err != nil {
+		return none, err
+	}
+	defer u.turns.Release(1)
+	return read()
+}
+
+// moveCursors reads batches to find a time.
+func (u unpacker) moveCursors(s *core.Session, r *http.Request, move core.CursorMove) (any, error) {
+	return inTurn(u, r, func() ([]core.Moved, error) { return s.MoveCursors(move) })
+}
+
+func (u unpacker) scan(s *core.Session, r *http.Request, q scanRequest) (any, error) {
 	match, err := q.matcher()
 	if err != nil {
 		return nil, err
@@ -112,7 +128,9 @@ func scan(s *core.Session, r *http.Request, q scanRequest) (any, error) {
 		q.Limit = 1
 	}
 	messages := []message{}
-	scanned, err := s.Scan(r.Context(), q.Scan, match, func(m core.Message) { messages = append(messages, present(m, q.Opened)) })
+	scanned, err := inTurn(u, r, func() (core.Scanned, error) {
+		return s.Scan(r.Context(), q.Scan, match, func(m core.Message) { messages = append(messages, present(m, q.Opened)) })
+	})
 	return struct {
 		core.Scanned
 		Messages []message
@@ -120,20 +138,16 @@ func scan(s *core.Session, r *http.Request, q scanRequest) (any, error) {
 }
 
 // download sends a message's whole value, as a file that no browser will run.
-func download(w http.ResponseWriter, r *http.Request) {
+func (u unpacker) download(w http.ResponseWriter, r *http.Request) {
 	partition, badPartition := strconv.ParseInt(r.FormValue("partition"), 10, 32)
 	offset, badOffset := strconv.ParseInt(r.FormValue("offset"), 10, 64)
 	if cmp.Or(badPartition, badOffset) != nil {
 		web.Respond(w, nil, stream.Errorf(stream.ErrInvalid, "the partition and the offset must be whole numbers"))
 		return
 	}
-	span := core.Span{Partition: int32(partition), From: offset, To: offset + 1}
-	var value []byte
-	found := false
-	_, err := web.Session(r).Scan(r.Context(), core.Scan{Topic: r.FormValue("topic"), Partition: &span.Partition, Rest: []core.Span{span}}, everything,
-		func(m core.Message) { value, found = bytes.Clone(m.Value), true })
-	if err != nil || !found {
-		web.Respond(w, nil, cmp.Or[error](err, stream.Errorf(stream.ErrNotFound, "partition %d holds no message at offset %d", partition, offset)))
+	value, err := u.value(r, r.FormValue("topic"), int32(partition), offset)
+	if err != nil {
+		web.Respond(w, nil, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
@@ -142,40 +156,29 @@ func download(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(value) // It fails only if the caller has gone.
 }
 
-type publication struct {
-	Topic string
-	// Partition is nil to leave the choice to the key, or without one to chance.
-	Partition  *int32
-	Key, Value []byte
-	Headers    []batch.Header
-}
-
-func publish(s *core.Session, _ *http.Request, p publication) (any, error) {
-	if p.Partition == nil {
-		// This comes first for its refusal, which says what a publisher lacks.
-		if err := s.CheckProduce(p.Topic); err != nil {
+// value returns a message's value once the budget has room for it. It does not
+// keep its turn while it waits, so it then reads the message again.
+func (u unpacker) value(r *http.Request, topic string, partition int32, offset int64) (value []byte, _ error) {
+	share := web.ShareOf(r)
+	query := core.Scan{Topic: topic, Partition: &partition, Rest: []core.Span{{Partition: partition, From: offset, To: offset + 1}}}
+	for {
+		size, held := int64(-1), false
+		_, err := inTurn(u, r, func() (core.Scanned, error) {
+			return web.Session(r).Scan(r.Context(), query, everything, func(m core.Message) {
+				size = int64(len(m.Value))
+				if held = share.TryHold(size); held {
+					value = bytes.Clone(m.Value)
+				}
+			})
+		})
+		switch {
+		case err != nil || held:
+			return value, err
+		case size < 0:
+			return nil, stream.Errorf(stream.ErrNotFound, "partition %d holds no message at offset %d", partition, offset)
+		}
+		if err := share.Hold(r.Context(), size); err != nil {
 			return nil, err
 		}
-		topics, err := s.LookUp(core.Show, p.Topic)
-		if err = cmp.Or(err, topics[0].Err); err != nil {
-			return nil, err
-		}
-		p.Partition = new(partitionFor(p.Key, topics[0].Partitions))
 	}
-	record := batch.Record{Timestamp: time.Now().UnixMilli(), Key: p.Key, Value: p.Value, Headers: p.Headers}
-	request := core.Produce{AllReplicas: true, Batches: []core.Publication{{Topic: p.Topic, Partition: *p.Partition, Records: batch.Build(batch.None, record)}}}
-	s.ClientID = clientID
-	s.Produce(&request).Wait()
-	return struct {
-		Partition int32
-		Offset    int64
-	}{*p.Partition, request.Batches[0].BaseOffset}, request.Batches[0].Err
-}
-
-// partitionFor hashes a key as Kafka's Java client does.
-func partitionFor(key []byte, partitions int32) int32 {
-	if key == nil {
-		return rand.N(partitions)
-	}
-	return int32(kgo.StickyKeyPartitioner(nil).ForTopic("").Partition(&kgo.Record{Key: key}, int(partitions)))
 }

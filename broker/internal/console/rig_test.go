@@ -22,12 +22,13 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// send makes a request such as "GET /status" as b's user. Headers come in pairs.
+// send makes a request such as "GET /status" as b's user. A body other than
+// bytes is sent as JSON. Headers come in pairs.
 func send(t testing.TB, b *brokertest.Broker, route string, body any, headers ...string) (status int, header http.Header, reply []byte) {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	var encoded []byte
-	if body != nil {
+	encoded, isRaw := body.([]byte)
+	if body != nil && !isRaw {
 		var err error
 		encoded, err = json.Marshal(body)
 		check(t, err)

@@ -67,7 +67,7 @@ func (r *refusals) add(refusal Refusal, reason string) (worthLogging bool) {
 		return earlier.Cause == refusal.Cause && earlier.Request == refusal.Request && earlier.ClientID == refusal.ClientID && earlier.User == refusal.User
 	})
 	if same >= 0 {
-		refusal = r.recent[same]
+		refusal.Count, refusal.logged = r.recent[same].Count, r.recent[same].logged
 		r.recent = slices.Delete(r.recent, same, same+1)
 	} else if len(r.recent) == refusalsKept {
 		r.recent = slices.Delete(r.recent, 0, 1)

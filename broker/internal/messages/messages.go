@@ -6,19 +6,33 @@ import (
 	"net/http"
 	"regexp"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
 	"github.com/rivulet-streams/rivulet/internal/archive"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
-// Mount adds the routes to mux. Each runs as the session that session returns
-// for its request.
+// maxExports stands in for a deadline. An export holds a batch while its reader
+// pauses, as a pager or one side of a comparison does.
+const maxExports = 64
+
+// Mount adds the routes to mux, which must be behind [web.Bound]. Each runs as
+// the session that session returns for its request.
 //
 //	GET  /api/messages?path=P[&topic=T...|&regex=R]  the stream's archive
 //	POST /api/messages?path=P                        imports one, and answers an [archive.Receipt]
 func Mount(mux *http.ServeMux, session func(*http.Request) *core.Session) {
-	mux.HandleFunc("GET "+archive.Route, func(w http.ResponseWriter, r *http.Request) { export(w, r, session(r)) })
+	exports := semaphore.NewWeighted(maxExports)
+	mux.HandleFunc("GET "+archive.Route, func(w http.ResponseWriter, r *http.Request) {
+		if !exports.TryAcquire(1) {
+			web.Respond(w, nil, stream.Errorf(stream.ErrUnavailable, "%d exports are in progress, which is the limit: try again when one has ended", maxExports))
+			return
+		}
+		defer exports.Release(1)
+		export(web.Unhurried(w), r, session(r))
+	})
 	mux.HandleFunc("POST "+archive.Route, func(w http.ResponseWriter, r *http.Request) {
 		receipt, err := session(r).Import(r.URL.Query().Get("path"), archive.Read(http.MaxBytesReader(w, r.Body, archive.MaxImportBytes)))
 		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,9 @@ func (f failure) because(format string, args ...any) *failure {
 
 // refuse translates err, and records the refusal for the broker's log.
 func (c *call) refuse(err error) *failure {
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(context.Cause(c.Context()), err)
+	}
 	if !errors.Is(err, context.Canceled) {
 		c.session.Refused("REST proxy", err)
 	}

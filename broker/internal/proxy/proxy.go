@@ -27,8 +27,6 @@ const (
 	defaultIdleTimeout = 5 * time.Minute
 	// clientID names the proxy in assignments and in the log.
 	clientID = "rest-proxy"
-	// transferTimeout bounds how long a slow caller can hold a body's memory.
-	transferTimeout = time.Minute
 )
 
 // Config configures a [Proxy].
@@ -44,8 +42,8 @@ type Config struct {
 type Proxy struct {
 	Config
 	core *core.Core
-	// bodies is the memory for the bodies of publishes, by the byte.
-	bodies *semaphore.Weighted
+	// unpacking holds a turn for each request that has whole batches in memory.
+	unpacking *semaphore.Weighted
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -60,7 +58,7 @@ type Proxy struct {
 func New(c *core.Core, config Config) *Proxy {
 	config.IdleTimeout = cmp.Or(config.IdleTimeout, defaultIdleTimeout)
 	p := &Proxy{
-		Config: config, core: c, bodies: semaphore.NewWeighted(4 * maxPublishBody),
+		Config: config, core: c, unpacking: semaphore.NewWeighted(maxUnpacking),
 		instances: map[instanceKey]*instance{}, answers: map[int]int64{},
 	}
 	p.ctx, p.stop = context.WithCancel(context.Background())
@@ -95,7 +93,8 @@ type handler func(*call) (any, error)
 
 type methods map[string]handler
 
-// Handler serves each request as the session that session returns for it.
+// Handler serves each request as the session that session returns for it. It
+// must be behind [web.Bound].
 func (p *Proxy) Handler(session func(*http.Request) *core.Session) http.Handler {
 	const (
 		get, post, del = http.MethodGet, http.MethodPost, http.MethodDelete
@@ -176,12 +175,10 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, identified *core.S
 	if _, holdsMessages := answer.([]record); !holdsMessages {
 		c.wanted.format = unstated
 	}
-	// These fail only if the caller has gone.
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
 	w.Header().Set("Content-Type", c.wanted.String())
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(answer)
+	_ = encoder.Encode(answer) // It fails only if the caller has gone.
 }

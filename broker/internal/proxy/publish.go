@@ -72,14 +72,6 @@ func publish(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	room := int64(maxPublishBody)
-	if c.ContentLength >= 0 {
-		room = min(room, c.ContentLength)
-	}
-	if err := c.proxy.bodies.Acquire(c.Context(), room); err != nil {
-		return nil, err
-	}
-	defer c.proxy.bodies.Release(room)
 	records, err := c.sentRecords()
 	if err != nil {
 		return nil, err

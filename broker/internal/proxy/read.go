@@ -16,6 +16,30 @@ import (
 
 const maxWait = 5 * time.Minute
 
+// readPartition reads with no instance.
+func readPartition(c *call) (any, error) {
+	p, err := c.partition()
+	offset, offsetErr := c.number("offset", unknownOffset)
+	count, countErr := c.number("count", 1)
+	if err := cmp.Or(err, offsetErr, countErr); err != nil {
+		return nil, err
+	} else if offset == unknownOffset || count == 0 {
+		return nil, invalid.because("give an offset of 0 or more, and a count of 1 or more")
+	}
+	c.wanted.format = cmp.Or(c.wanted.format, asBinary)
+	pg := c.newPage(maxAnswerBytes, count)
+	for more := true; more && err == nil; {
+		fetch := &core.Fetch{Parts: []core.FetchPart{{PartitionRef: p.ref(), Offset: offset}}}
+		err = pg.fetch(c.Context(), fetch, func() (err error) {
+			part := fetch.Parts[0]
+			offset, err = pg.take(part)
+			more = offset > part.Offset && !pg.full || pg.lacking > 0
+			return cmp.Or(part.Err, err)
+		})
+	}
+	return pg.answer(err)
+}
+
 // readTopic is version 1's read, which subscribes.
 func readTopic(c *call, in *instance) (any, error) {
 	topics, err := c.consumable([]string{c.PathValue("topic")})
@@ -60,11 +84,11 @@ func readRecords(c *call, in *instance) (any, error) {
 		in.report(in.commitIfAutomatic())
 		return nil
 	})
-	pg := newPage(in.format, maxBytes, maxAnswerRecords)
+	pg := c.newPage(maxBytes, maxAnswerRecords)
 	for again := true; again && err == nil && len(pg.records) == 0; {
 		var moved bool
 		moved, err = in.poll(c, pg, time.Until(deadline))
-		again = moved || time.Now().Before(deadline)
+		again = moved || pg.lacking > 0 || time.Now().Before(deadline)
 	}
 	return pg.answer(err)
 }
@@ -82,7 +106,7 @@ func (in *instance) poll(c *call, pg *page, wait time.Duration) (moved bool, err
 		if err := cmp.Or(in.refresh(), in.locate()); err != nil {
 			return err
 		}
-		fetch, from = in.plan(pg)
+		fetch, from = in.plan()
 		in.interrupt = interrupt
 		return nil
 	})
@@ -97,14 +121,7 @@ func (in *instance) poll(c *call, pg *page, wait time.Duration) (moved bool, err
 		return false, c.Context().Err()
 	}
 	fetch.MinBytes, fetch.MaxWait = max(in.minBytes, 1), wait
-	err = c.session.Fetch(waiting, fetch)
-	// A caller who has gone must not cost the next one any messages.
-	if err != nil && waiting.Err() != nil || c.Context().Err() != nil {
-		return false, c.Context().Err()
-	} else if err != nil {
-		return false, err
-	}
-	err = in.locked(func() (err error) {
+	apply := func() (err error) {
 		for i, part := range fetch.Parts {
 			// A seek or a rebalance may have replaced the position meanwhile.
 			if p := (place{part.Topic, part.Partition}); in.positions[p] == from[i] {
@@ -113,12 +130,17 @@ func (in *instance) poll(c *call, pg *page, wait time.Duration) (moved bool, err
 			}
 		}
 		return err
-	})
+	}
+	err = pg.fetch(waiting, fetch, func() error { return in.locked(apply) })
+	if errors.Is(err, context.Canceled) {
+		// Unless the caller has gone it was an interruption, and the read looks again.
+		return false, c.Context().Err()
+	}
 	return moved, err
 }
 
 // plan returns a fetch of every partition, and the positions that it starts from.
-func (in *instance) plan(pg *page) (*core.Fetch, []*position) {
+func (in *instance) plan() (*core.Fetch, []*position) {
 	places := in.places()
 	parts, from := make([]core.FetchPart, len(places)), make([]*position, len(places))
 	in.turn++
@@ -128,7 +150,7 @@ func (in *instance) plan(pg *page) (*core.Fetch, []*position) {
 		parts[i] = core.FetchPart{PartitionRef: p.ref(), Offset: from[i].offset}
 		parts[i].LeaderEpoch = from[i].epoch
 	}
-	return pg.fetch(parts...), from
+	return &core.Fetch{Parts: parts}, from
 }
 
 // advance moves past what the page takes of a part, or mends a position that is of no use.

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,15 +25,12 @@ func (c *call) body(limit int64) ([]byte, error) {
 	if c.ContentLength > limit {
 		return nil, errTooLarge
 	}
-	controller := http.NewResponseController(c.writer)
-	_ = controller.SetReadDeadline(time.Now().Add(transferTimeout))
 	data, err := io.ReadAll(http.MaxBytesReader(c.writer, c.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, errTooLarge
 	} else if err != nil {
 		return nil, malformed.because("cannot read the body: %v", err)
 	}
-	_ = controller.SetReadDeadline(time.Time{})
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil || !utf8.Valid(data) {
 		return nil, malformed.because("the body is not UTF-8")
 	}

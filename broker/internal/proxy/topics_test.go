@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+
 	"github.com/rivulet-streams/rivulet/broker"
+	"github.com/rivulet-streams/rivulet/broker/brokertest"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -104,6 +107,24 @@ func TestARecordFailsAlone(t *testing.T) {
 	s.do("POST " + three + `/partitions/1 {"records": [{"key": 1, "partition": 2}]}`).into(&got)
 	if *got.Offsets[0].Partition != 1 {
 		t.Errorf("the path's partition was not used")
+	}
+}
+
+func TestOnlyAFaultOfTheBrokerItselfStopsAPublish(t *testing.T) {
+	s := start(t)
+	must(kadm.NewClient(s.Kafka()).CreateTopic(t.Context(), 1, 3, map[string]*string{"min.insync.replicas": new("2")}, "t"))
+	code := func() int {
+		var got published
+		s.do(`POST /topics/t {"records": [{}]}`).into(&got)
+		return got.Offsets[0].Code
+	}
+	onTheWire := s.AddFault(brokertest.Fault{Request: "produce", Error: "NOT_LEADER_OR_FOLLOWER"})
+	if got, hits := code(), onTheWire.Clear(); got != 0 || hits != 0 {
+		t.Errorf("a Kafka error gave code %d and %d hits", got, hits)
+	}
+	s.AddFault(brokertest.Fault{ReplicasDown: 2})
+	if got := code(); got != 50003 {
+		t.Errorf("replicas down gave code %d", got)
 	}
 }
 

@@ -2,11 +2,9 @@ package securitytest
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +15,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -25,11 +23,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
 	freePort = "127.0.0.1:0"
-	// password is everyone's. SASLprep would change its no-break space.
-	password = "pä ss:w=rd,\u00a0#1"
+	password = userstest.Password
 )
-
-var passwordHash = sync.OnceValues(func() (users.Hash, error) { return users.HashPassword(password) })
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -49,17 +44,6 @@ func within(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	return ctx
-}
-
-func usersFile(t testing.TB, who ...stream.Identity) string {
-	path := filepath.Join(t.TempDir(), "users")
-	check(t, users.Edit(t.Context(), path, func(f *users.File) (err error) {
-		for _, identity := range who {
-			err = errors.Join(err, f.Set(users.User{Identity: identity, Hash: must(passwordHash())}))
-		}
-		return err
-	}))
-	return path
 }
 
 // served is a broker with its log.
@@ -84,7 +68,7 @@ func serve(t testing.TB, config broker.Config) *served {
 }
 
 func serveAlice(t testing.TB) *served {
-	return serve(t, broker.Config{Users: usersFile(t, stream.Identity{User: "alice", Groups: []string{"ops"}})})
+	return serve(t, broker.Config{Users: userstest.File(t, stream.Identity{User: "alice", Groups: []string{"ops"}})})
 }
 
 func (s *served) Write(line []byte) (int, error) {

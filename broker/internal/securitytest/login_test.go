@@ -7,12 +7,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/users"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -95,7 +97,7 @@ func TestHTTPNeedsALogin(t *testing.T) {
 }
 
 func TestTheLoginCookie(t *testing.T) {
-	path := usersFile(t, stream.Identity{User: "alice"})
+	path := userstest.File(t, stream.Identity{User: "alice"})
 	b, ctx := serve(t, broker.Config{Users: path}), within(t)
 	logIn := func(password string) reply {
 		form := url.Values{"username": {"alice"}, "password": {password}}
@@ -124,8 +126,25 @@ func TestTheLoginCookie(t *testing.T) {
 	}
 }
 
+func TestRemovingAUserEndsARequestThatIsWaiting(t *testing.T) {
+	t.Parallel()
+	path := userstest.File(t, stream.Identity{User: "alice"})
+	b, ctx := serve(t, broker.Config{Users: path, RESTProxy: freePort}), within(t)
+	check(t, publish(ctx, b.ClientConfig(), "t"))
+	alice := client.Config{URL: b.Status().RESTProxy + "/consumers/g", User: "alice", Password: password}
+	call(ctx, alice, "POST", "", `{"name": "c"}`)
+	answer := make(chan reply, 1)
+	// This read subscribes first, so a member shows that it has been let in.
+	go func() { answer <- call(ctx, alice, "GET", "/instances/c/topics/t?timeout=300000", "") }()
+	check(t, adminOf(t, b.ClientConfig()).Controls().AwaitMembers(ctx, "g", 1, time.Minute))
+	check(t, users.Edit(ctx, path, func(f *users.File) error { f.Remove("alice"); return nil }))
+	if got := <-answer; got.status != http.StatusForbidden || !strings.Contains(got.body, "alice was removed") {
+		t.Errorf("the read got %+v", got)
+	}
+}
+
 func TestABrokenUsersFileLetsNobodyIn(t *testing.T) {
-	path := usersFile(t, stream.Identity{User: "alice"})
+	path := userstest.File(t, stream.Identity{User: "alice"})
 	b, ctx := serve(t, broker.Config{Users: path}), within(t)
 	status := func() int { return call(ctx, b.as("alice", password), "GET", listRecent, "").status }
 	good := must(os.ReadFile(path))

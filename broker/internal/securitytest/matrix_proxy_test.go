@@ -10,12 +10,13 @@ import (
 	"testing"
 
 	"github.com/rivulet-streams/rivulet/broker"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
 func TestPermissionMatrixOfTheProxyAndMetrics(t *testing.T) {
 	t.Parallel()
-	b := serve(t, broker.Config{Users: usersFile(t, cast...), RESTProxy: freePort})
+	b := serve(t, broker.Config{Users: userstest.File(t, cast...), RESTProxy: freePort})
 	var callers []caller
 	for _, who := range append(cast, stream.Identity{User: b.ClientConfig().User}) {
 		config := b.as(who.User, b.ClientConfig().Password)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -85,7 +86,7 @@ func TestPermissionMatrix(t *testing.T) {
 	} {
 		t.Run(door, func(t *testing.T) {
 			t.Parallel()
-			config := broker.Config{Users: usersFile(t, cast...)}
+			config := broker.Config{Users: userstest.File(t, cast...)}
 			for i := range len(operations) * len(cast) {
 				config.TopicMaps = append(config.TopicMaps, sceneName(i)+"*:/"+sceneName(i))
 			}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/users/userstest"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -30,7 +31,7 @@ func (s *served) overTLS(settings *tls.Config) client.Config {
 
 func TestMessagesAndCommandsOverTLS(t *testing.T) {
 	b, ctx := serve(t, broker.Config{
-		Kafka: []broker.Listener{{Addr: freePort, TLS: true}}, HTTPS: freePort, Users: usersFile(t, stream.Identity{User: "alice"}),
+		Kafka: []broker.Listener{{Addr: freePort, TLS: true}}, HTTPS: freePort, Users: userstest.File(t, stream.Identity{User: "alice"}),
 	}), within(t)
 	config := b.overTLS(b.TLSConfig())
 	config.User, config.Password = "alice", password

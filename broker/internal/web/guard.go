@@ -1,5 +1,5 @@
 // Package web is what all of the broker's HTTP front doors share: the guards
-// against browsers, and finding out who is calling.
+// against browsers, the bounds on memory and time, and finding out who is calling.
 package web
 
 import (

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
@@ -14,9 +15,10 @@ import (
 )
 
 const (
-	cookieName    = "rivulet_login"
-	maxLoginForm  = 16 << 10
-	loginFormWait = 30 * time.Second
+	cookieName   = "rivulet_login"
+	maxLoginForm = 16 << 10
+	// loginRecheck is how often a request that lasts asks whether its login still holds.
+	loginRecheck = time.Second
 )
 
 type sessionKey struct{}
@@ -25,7 +27,7 @@ type sessionKey struct{}
 //
 // A caller is named by HTTP basic, or by the cookie that POST /login sets, as on
 // MapR. If the broker has no users, a stated name is believed and an anonymous
-// caller is the broker's owner.
+// caller is the broker's owner. A request is cancelled if its login ends.
 func Identify(next http.Handler, c *core.Core) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && r.URL.Path == "/login" {
@@ -42,8 +44,28 @@ func Identify(next http.Handler, c *core.Core) http.Handler {
 			turnAway(w, r, c, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), sessionKey{}, sessionOf(r, c, who.Identity))))
+		ctx, end := context.WithCancelCause(context.WithValue(r.Context(), sessionKey{}, sessionOf(r, c, who.Identity)))
+		var watcher sync.WaitGroup
+		defer watcher.Wait()
+		defer end(nil)
+		if c.Logins().Required() {
+			watcher.Go(func() { end(awaitEnd(ctx, who)) })
+		}
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
+}
+
+// awaitEnd returns why a login has ended, or nil once ctx has.
+func awaitEnd(ctx context.Context, login *users.Login) (cause error) {
+	for cause == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(loginRecheck):
+			cause = login.Check()
+		}
+	}
+	return cause
 }
 
 // Session returns the session that [Identify] gave a request.
@@ -74,7 +96,6 @@ func caller(w http.ResponseWriter, r *http.Request, c *core.Core) (*users.Login,
 }
 
 func logIn(w http.ResponseWriter, r *http.Request, c *core.Core) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginFormWait))
 	r.Body = http.MaxBytesReader(w, r.Body, maxLoginForm)
 	if r.ParseForm() != nil || r.Form.Get("username") == "" {
 		http.Error(w, "send a URL-encoded form of at most 16 KiB, with the fields username and password", http.StatusBadRequest)
@@ -103,9 +124,8 @@ func turnAway(w http.ResponseWriter, r *http.Request, c *core.Core, cause error)
 	if !errors.Is(cause, errAnonymous) {
 		sessionOf(r, c, stream.Identity{}).Refused("HTTP login", cause)
 	}
-	// A stranger may hold the connection neither by idling nor by a slow body.
+	// A stranger may not keep an idle connection.
 	w.Header().Set("Connection", "close")
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginFormWait))
 	if errors.Is(cause, stream.ErrUnavailable) {
 		http.Error(w, cause.Error(), http.StatusServiceUnavailable)
 		return

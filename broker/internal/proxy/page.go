@@ -1,11 +1,14 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/web"
 )
 
 const (
@@ -14,6 +17,11 @@ const (
 	maxAnswerRecords = 10_000
 	// partitionBytes is Kafka's max.partition.fetch.bytes.
 	partitionBytes = 1 << 20
+	// recordWeight is about what a record adds to an answer besides its topic, key and value.
+	recordWeight = 128
+	// maxUnpacking bounds the requests that hold whole batches, of which a small
+	// one can decompress to [batch.MaxUncompressedSize].
+	maxUnpacking = 2
 )
 
 // record is a message as callers read it.
@@ -27,25 +35,64 @@ type record struct {
 
 // page collects the records of one answer.
 type page struct {
-	format               format
+	call                 *call
+	share                *web.Share
 	maxBytes, maxRecords int64
 
 	records []record
-	bytes   int64
-	full    bool
+	// bytes counts keys and values, and weight all that the share pays for.
+	bytes, weight int64
+	full          bool
+	// lacking is the weight of a first record for which the budget had no room.
+	lacking int64
 }
 
-func newPage(f format, maxBytes, maxRecords int64) *page {
-	return &page{format: f, maxBytes: min(maxBytes, maxAnswerBytes), maxRecords: min(maxRecords, maxAnswerRecords), records: []record{}}
+func (c *call) newPage(maxBytes, maxRecords int64) *page {
+	return &page{
+		call: c, share: web.ShareOf(c.Request), records: []record{},
+		maxBytes: min(maxBytes, maxAnswerBytes), maxRecords: min(maxRecords, maxAnswerRecords),
+	}
 }
 
-// fetch asks for about as much as the page has room for.
-func (pg *page) fetch(parts ...core.FetchPart) *core.Fetch {
-	for i := range parts {
-		parts[i].MaxBytes = partitionBytes
+// fetch fills in f with about as much as the page has room for, and calls use,
+// which may [page.take] its parts. Their batches must not be kept.
+func (pg *page) fetch(ctx context.Context, f *core.Fetch, use func() error) error {
+	if err := pg.share.Hold(ctx, pg.lacking); err != nil {
+		return err
+	}
+	pg.full, pg.lacking = false, 0
+	for i := range f.Parts {
+		f.Parts[i].MaxBytes = partitionBytes
 	}
 	// Framing counts in a fetch and not in a page.
-	return &core.Fetch{Parts: parts, MaxBytes: pg.maxBytes + partitionBytes/16, CommittedOnly: true}
+	f.MaxBytes, f.CommittedOnly = pg.maxBytes+partitionBytes/16, true
+
+	// A fetch needs no turn while it waits for messages, and must not wait for one inside the store.
+	turns := pg.call.proxy.unpacking
+	var needsTurn, hasTurn bool
+	defer func() {
+		if hasTurn {
+			turns.Release(1)
+		}
+	}()
+	f.Buffer = func(size int) []byte {
+		if needsTurn, hasTurn = true, hasTurn || turns.TryAcquire(1); !hasTurn {
+			return nil
+		}
+		return make([]byte, size)
+	}
+	err := pg.call.session.Fetch(ctx, f)
+	if err == nil && needsTurn && !hasTurn {
+		if err = turns.Acquire(ctx, 1); err == nil {
+			hasTurn, f.MaxWait = true, 0
+			err = pg.call.session.Fetch(ctx, f)
+		}
+	}
+	// A caller who has gone must not cost the next one any messages.
+	if err := cmp.Or(err, pg.call.Context().Err()); err != nil {
+		return err
+	}
+	return use()
 }
 
 // take adds the committed messages of a part that fit, and returns the offset of
@@ -79,19 +126,28 @@ func (pg *page) take(part core.FetchPart) (next int64, err error) {
 }
 
 // add adds r if it fits, and returns the offset to go on from. The first record
-// always fits, or its reader could never get past it.
+// may exceed maxBytes, or its reader could never get past it.
 func (pg *page) add(from core.PartitionRef, r batch.Record) (next int64, err error) {
 	size := int64(len(r.Key) + len(r.Value))
 	if pg.full = len(pg.records) > 0 && pg.bytes+size > pg.maxBytes; pg.full {
 		return r.Offset, nil
 	}
-	key, keyOK := pg.format.embed(r.Key)
-	value, valueOK := pg.format.embed(r.Value)
+	weight := pg.weight + size + int64(len(from.Topic)) + recordWeight
+	if pg.full = !pg.share.TryHold(weight); pg.full {
+		if len(pg.records) == 0 {
+			pg.lacking = weight
+		}
+		return r.Offset, nil
+	}
+	// A copy lets the rest of the batch go.
+	key, keyOK := pg.call.wanted.format.embed(bytes.Clone(r.Key))
+	value, valueOK := pg.call.wanted.format.embed(bytes.Clone(r.Value))
 	if !keyOK || !valueOK {
 		return r.Offset, kafkaError.because("the key or value at offset %d in partition %d of %s is not JSON: read it in the binary format, or seek past it",
 			r.Offset, from.Partition, from.Topic)
 	}
-	pg.records, pg.bytes = append(pg.records, record{from.Topic, key, value, from.Partition, r.Offset}), pg.bytes+size
+	pg.records = append(pg.records, record{from.Topic, key, value, from.Partition, r.Offset})
+	pg.bytes, pg.weight = pg.bytes+size, weight
 	pg.full = int64(len(pg.records)) >= pg.maxRecords
 	return r.Offset + 1, nil
 }
@@ -102,27 +158,4 @@ func (pg *page) answer(err error) (any, error) {
 		return pg.records, nil
 	}
 	return pg.records, err
-}
-
-// readPartition reads with no instance.
-func readPartition(c *call) (any, error) {
-	p, err := c.partition()
-	offset, offsetErr := c.number("offset", unknownOffset)
-	count, countErr := c.number("count", 1)
-	if err := cmp.Or(err, offsetErr, countErr); err != nil {
-		return nil, err
-	} else if offset == unknownOffset || count == 0 {
-		return nil, invalid.because("give an offset of 0 or more, and a count of 1 or more")
-	}
-	c.wanted.format = cmp.Or(c.wanted.format, asBinary)
-	pg := newPage(c.wanted.format, maxAnswerBytes, count)
-	for more := true; more && err == nil && !pg.full; {
-		fetch := pg.fetch(core.FetchPart{PartitionRef: p.ref(), Offset: offset})
-		if err = c.session.Fetch(c.Context(), fetch); err == nil {
-			part := fetch.Parts[0]
-			offset, err = pg.take(part)
-			more, err = offset > part.Offset, cmp.Or(part.Err, err)
-		}
-	}
-	return pg.answer(err)
 }

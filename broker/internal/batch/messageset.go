@@ -188,7 +188,7 @@ func ToMessageSet(batches []byte, format Format, from int64, limit int) ([]byte,
 		if b.Control() {
 			continue
 		}
-		for r, err := range b.Records() {
+		for r, err := range b.Skim() {
 			if err != nil {
 				return nil, err
 			}

@@ -66,7 +66,7 @@ func (r Rules) Check(b Batch, s Summary) error {
 
 func (r Rules) blame(b Batch) error {
 	refusal := &RecordsError{code: kerr.InvalidRecord}
-	for record, err := range b.Records() {
+	for record, err := range b.Skim() {
 		if err != nil {
 			return err
 		}

@@ -65,4 +65,5 @@ func (s *scratch) release() {
 	if s.huge != nil {
 		huge.turn.Unlock()
 	}
+	*s = scratch{}
 }

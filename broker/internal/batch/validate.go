@@ -7,6 +7,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 )
 
+// maxHeaders bounds the memory of a [Record], where a header of 2 bytes takes 40.
+const maxHeaders = 1 << 18
+
 // Summary is what [Validate] learns from a batch's records, so that a topic's
 // [Rules] can be applied without reading them again.
 type Summary struct {
@@ -53,6 +56,9 @@ func Validate(data []byte) (Batch, Summary, error) {
 	records := b.scan(body)
 	for records.next() {
 		r := &records.current
+		if r.headerCount > maxHeaders {
+			return nil, Summary{}, fmt.Errorf("%w: record %d has %d headers, and the limit is %d", kerr.InvalidRecord, records.read, r.headerCount, maxHeaders)
+		}
 		s.NullKey = s.NullKey || r.key == nil
 		consecutive = consecutive && int(r.offsetDelta) == records.read-1
 		if t := baseTimestamp + r.timestampDelta; t != NoTimestamp {

@@ -135,6 +135,16 @@ func TestBatchesOfUnusualSizeAreReadWholeAtTheSameTime(t *testing.T) {
 	readers.Wait()
 }
 
+func TestARecordsHeadersAreLimited(t *testing.T) {
+	headers := make([]batch.Header, 1<<18+1)
+	if _, _, err := batch.Validate(batch.Build(batch.None, batch.Record{Headers: headers[1:]})); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, _, err := batch.Validate(batch.Build(batch.None, batch.Record{Headers: headers})); !errors.Is(err, kerr.InvalidRecord) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
 // zstdClaiming returns a frame that holds one byte and declares size.
 func zstdClaiming(size uint32) []byte {
 	return append(binary.LittleEndian.AppendUint32([]byte("\x28\xb5\x2f\xfd\x80\x00"), size), 9, 0, 0, 'x')

@@ -120,7 +120,7 @@ func (c *compaction) noteKeys(chunk []Stored) (bool, error) {
 		if s.Aborted || s.Batch.Control() {
 			continue
 		}
-		for record, err := range s.Batch.Records() {
+		for record, err := range s.Batch.Skim() {
 			if err != nil {
 				return false, err
 			}

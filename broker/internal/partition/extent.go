@@ -180,7 +180,7 @@ func (e Extent) laterMessages(v *store.View, from, end int64, least *int64, visi
 			if s.Batch.MaxTimestamp() < *least {
 				continue
 			}
-			for record, err := range s.Batch.Records() {
+			for record, err := range s.Batch.Skim() {
 				if err != nil {
 					return err
 				}

@@ -10,7 +10,33 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/brokertest"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/stream"
 )
+
+func TestQueueWaitsForRoomWhileTheBrokerDoesNotAnswer(t *testing.T) {
+	s := newScene(t)
+	message := client.Message{Topic: "/s:t", Value: make([]byte, 512<<10)}
+	s.send(message)
+	_, err := s.Admin().Controls().AddFault(s.ctx, stream.Fault{Outage: true})
+	s.ok(err)
+	for range 32 {
+		s.ok(s.Producer().Queue(s.ctx, message))
+	}
+	impatient, cancel := context.WithTimeout(s.ctx, 20*time.Millisecond)
+	defer cancel()
+	s.refused(s.Producer().Queue(impatient, message), context.DeadlineExceeded)
+
+	queued := make(chan error)
+	go func() { queued <- s.Producer().Queue(s.ctx, message) }()
+	s.ok(s.Admin().Controls().ClearFaults(s.ctx))
+	s.ok(<-queued)
+	if failure, _ := errors.AsType[*client.SendError](s.Producer().Flush(s.ctx)); failure == nil || failure.Failed != 1 {
+		t.Errorf("Flush reported %v, want only the message that found no room", failure)
+	}
+	if got := len(s.Values("/s:t")); got != 34 {
+		t.Errorf("%d messages arrived, want 34", got)
+	}
+}
 
 func TestClientsRideOutARestart(t *testing.T) {
 	dir := t.TempDir()

@@ -7,14 +7,6 @@ import (
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/sync/semaphore"
-)
-
-const (
-	// bufferBytes bounds the messages that wait for the broker.
-	bufferBytes = 16 << 20
-	// What a message and a header cost beyond their own bytes, rounded up.
-	messageOverhead, headerOverhead = 256, 16
 )
 
 // Producer publishes messages. Once it has reached a topic, it retries through
@@ -22,7 +14,9 @@ const (
 // refusal fails at once. It is safe for concurrent use.
 type Producer struct {
 	router *router
-	buffer *semaphore.Weighted
+	buffer buffer
+	// spare holds idle deliveries.
+	spare sync.Pool
 
 	mu         sync.Mutex
 	unreported *SendError
@@ -50,7 +44,7 @@ func NewProducer(config Config) (*Producer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Producer{router: router, buffer: semaphore.NewWeighted(bufferBytes)}, nil
+	return &Producer{router: router}, nil
 }
 
 // Send publishes a message and waits until the broker has stored it. If ctx
@@ -68,9 +62,10 @@ func (p *Producer) Send(ctx context.Context, message Message) (Position, error) 
 // to be stored have the offset -1.
 func (p *Producer) SendAll(ctx context.Context, messages ...Message) ([]Position, error) {
 	type outcome struct {
-		index  int
-		record *kgo.Record
-		err    error
+		index     int
+		partition int32
+		offset    int64
+		err       error
 	}
 	var (
 		outcomes  = make(chan outcome, len(messages))
@@ -84,13 +79,13 @@ func (p *Producer) SendAll(ctx context.Context, messages ...Message) ([]Position
 		if failure != nil {
 			continue
 		}
-		failure = p.enqueue(ctx, message, func(record *kgo.Record, err error) {
+		failure = p.enqueue(ctx, &message, func(record *kgo.Record, err error) {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			if abandoned {
 				p.remember(err)
 			} else {
-				outcomes <- outcome{i, record, err}
+				outcomes <- outcome{i, record.Partition, record.Offset, err}
 			}
 		})
 		if failure == nil {
@@ -101,7 +96,7 @@ func (p *Producer) SendAll(ctx context.Context, messages ...Message) ([]Position
 		select {
 		case o := <-outcomes:
 			if o.err == nil {
-				positions[o.index].Partition, positions[o.index].Offset = o.record.Partition, o.record.Offset
+				positions[o.index].Partition, positions[o.index].Offset = o.partition, o.offset
 			} else if failure == nil {
 				failure = o.err
 			}
@@ -123,7 +118,7 @@ func (p *Producer) SendAll(ctx context.Context, messages ...Message) ([]Position
 // [Producer.Flush] returns. Flush or Close reports every failure, including
 // one that Queue has returned.
 func (p *Producer) Queue(ctx context.Context, message Message) error {
-	err := p.enqueue(ctx, message, nil)
+	err := p.enqueue(ctx, &message, nil)
 	p.report(err)
 	return err
 }
@@ -155,19 +150,9 @@ func (p *Producer) Close() error {
 }
 
 // enqueue hands a message to franz-go. Unless it fails, the outcome goes to
-// done, or is kept for Flush if done is nil.
-func (p *Producer) enqueue(ctx context.Context, message Message, done func(*kgo.Record, error)) error {
-	record := &kgo.Record{
-		Key:       message.Key,
-		Value:     message.Value,
-		Headers:   message.Headers,
-		Timestamp: message.Timestamp,
-		Partition: anyPartition,
-	}
-	size := int64(len(record.Key) + len(record.Value) + messageOverhead)
-	for _, header := range record.Headers {
-		size += int64(len(header.Key) + len(header.Value) + headerOverhead)
-	}
+// done, which must not keep the record, or is kept for Flush if done is nil.
+func (p *Producer) enqueue(ctx context.Context, message *Message, done func(*kgo.Record, error)) error {
+	size := message.weight()
 	large := size > batchBytes
 	if large {
 		// A large message travels apart, so it must not overtake or be overtaken.
@@ -180,29 +165,55 @@ func (p *Producer) enqueue(ctx context.Context, message Message, done func(*kgo.
 	if err != nil {
 		return err
 	}
-	if message.Partition != nil {
-		record.Partition = *message.Partition
-	}
-	record.Topic = route.topic
-	room := min(size, bufferBytes)
-	if err := p.buffer.Acquire(ctx, room); err != nil {
+	if err := p.buffer.take(ctx, size); err != nil {
 		route.release()
 		return err
 	}
+	d, reused := p.spare.Get().(*delivery)
+	if !reused {
+		d = &delivery{producer: p}
+		d.promise = d.finish
+	}
+	d.route, d.size, d.done = route, size, done
+	r := &d.record
+	r.Topic, r.Key, r.Value, r.Headers, r.Timestamp, r.Partition = route.topic, message.Key, message.Value, message.Headers, message.Timestamp, anyPartition
+	if message.Partition != nil {
+		r.Partition = *message.Partition
+	}
 	// franz-go would let one message's ended context fail its whole partition.
-	route.lane.kafka.Produce(context.Background(), record, func(record *kgo.Record, err error) {
-		if err != nil {
-			err = route.explain(err)
-		}
-		if done != nil {
-			done(record, err)
-		} else {
-			p.report(err)
-		}
-		p.buffer.Release(room)
-		route.release()
-	})
+	route.lane.kafka.Produce(context.Background(), r, d.promise)
 	return nil
+}
+
+// A delivery is a message on its way. Deliveries are reused, since allocating a
+// record and a callback would cost as much as all else that a small message does.
+type delivery struct {
+	producer *Producer
+	promise  func(*kgo.Record, error)
+
+	record kgo.Record
+	route  *route
+	size   int64
+	done   func(*kgo.Record, error)
+}
+
+func (d *delivery) finish(record *kgo.Record, err error) {
+	p := d.producer
+	if err != nil {
+		err = d.route.explain(err)
+	}
+	if d.done != nil {
+		d.done(record, err)
+	} else {
+		p.report(err)
+	}
+	p.buffer.give(d.size)
+	d.route.release()
+	// After a failure, a request that holds the record may still be on its way out.
+	if err == nil {
+		d.record, d.route, d.done = kgo.Record{}, nil, nil
+		p.spare.Put(d)
+	}
 }
 
 func (p *Producer) report(err error) {

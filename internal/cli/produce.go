@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,6 +79,7 @@ func (f produceFlags) parser(topic string, given func(flag string) bool) (linePa
 	}
 	fixedKey, fixedPartition, key := given("key"), given("partition"), []byte(f.key)
 	var message client.Message
+	var kept arena
 	return func(line []byte) (_ *client.Message, err error) {
 		switch {
 		case len(line) == 0 || f.asJSON && len(bytes.TrimSpace(line)) == 0:
@@ -85,12 +87,12 @@ func (f produceFlags) parser(topic string, given func(flag string) bool) (linePa
 		case f.asJSON:
 			message, err = parseJSONLine(line)
 		case f.separator != "":
-			key, value, found := bytes.Cut(bytes.Clone(line), []byte(f.separator))
+			key, value, found := bytes.Cut(kept.clone(line), []byte(f.separator))
 			if message = (client.Message{Key: key, Value: value}); !found {
 				err = fmt.Errorf("it has no %q to end its key", f.separator)
 			}
 		default:
-			message = client.Message{Value: bytes.Clone(line)}
+			message = client.Message{Value: kept.clone(line)}
 		}
 		message.Topic, message.Headers = topic, append(message.Headers, headers...)
 		if fixedKey {
@@ -103,6 +105,21 @@ func (f produceFlags) parser(topic string, given func(flag string) bool) (linePa
 		}
 		return &message, err
 	}, nil
+}
+
+// An arena copies many short lines into each allocation.
+type arena []byte
+
+func (a *arena) clone(line []byte) []byte {
+	const chunk = 32 << 10
+	if len(line) > chunk/8 {
+		return bytes.Clone(line)
+	}
+	if len(line) > cap(*a)-len(*a) {
+		*a = make([]byte, 0, chunk)
+	}
+	*a = append(*a, line...)
+	return slices.Clip((*a)[len(*a)-len(line):])
 }
 
 func parseHeaders(written []string) ([]client.Header, error) {

@@ -31,7 +31,7 @@ linters:
           files: ["**/stream/*.go", "!$test"]
           allow: [$gostd]
         clients-never-import-the-broker:
-          files: ["${base-path}/client/**", "${base-path}/maprcli/**", "${base-path}/stream/**", "!$test"]
+          files: ["${base-path}/client/**", "${base-path}/internal/maprcli/**", "${base-path}/stream/**", "!$test"]
           deny:
             - pkg: github.com/rivulet-streams/rivulet/broker
               desc: this package reaches a broker only through the wire and REST

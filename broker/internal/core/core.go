@@ -115,7 +115,7 @@ func Open(dir *store.Directory, config Config) (*Core, error) {
 	c.groups = group.New(group.Config{RebalanceDelay: config.RebalanceDelay, Logger: config.Logger})
 	c.workers.Go(c.cleanPeriodically)
 	c.startTransactions()
-	c.startReplication()
+	c.workers.Go(c.replicate)
 	return c, nil
 }
 

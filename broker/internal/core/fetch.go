@@ -22,9 +22,11 @@ type Fetch struct {
 	MinBytes, MaxBytes int64
 	MaxWait            time.Duration
 	CommittedOnly      bool
-	// Buffer, if it is set, supplies the memory for an answer's batches, or
-	// nil if the caller has gone.
-	Buffer func(size int) []byte
+	// Buffer, if it is set, supplies that much room for an answer of the given
+	// size, or reports that the caller has gone.
+	Buffer func(room, size int) (_ []byte, ok bool)
+	// Loan, if it is set, has each part answered with Pieces, which last until it is returned.
+	Loan *Loan
 	// Observe, if it is set, is called under the lock with each topic that is
 	// looked at. An error from it answers that topic's parts.
 	Observe func(topic string, p Provisionality) error
@@ -52,12 +54,20 @@ type FetchPart struct {
 	Extent
 	// Batches lie end to end, and the first may begin before Offset.
 	Batches []byte
+	// Pieces take the place of Batches in a fetch with a Loan.
+	Pieces []Piece
 	// Aborted lists, for a fetch of only what is committed, the transactions among Batches to skip.
 	Aborted []AbortedTransaction
 
 	// from and to delimit the part's batches in the Fetch's selected.
 	from, to int
 }
+
+// A Loan lets a fetch leave large batches where they are stored, and a Piece is a run of batches.
+type (
+	Loan  = store.Loan
+	Piece = store.Piece
+)
 
 // AbortedTransaction runs from FirstOffset to its producer's next marker.
 type AbortedTransaction struct{ ProducerID, FirstOffset int64 }
@@ -204,35 +214,46 @@ func (f *Fetch) gather(v *store.View, mayWait bool) (done bool) {
 		return false
 	}
 
+	room := total
+	if f.Loan != nil {
+		room = v.RoomToLend(f.selected)
+	}
 	var buffer []byte
 	if f.Buffer != nil && total > 0 {
-		if buffer = f.Buffer(int(total)); buffer == nil {
+		var ok bool
+		if buffer, ok = f.Buffer(int(room), int(total)); !ok {
 			return true
 		}
 	}
-	buffer = slices.Grow(buffer[:0], int(total))
+	buffer = slices.Grow(buffer[:0], int(room))
 	for i := range f.Parts {
 		if p := &f.Parts[i]; p.Err == nil && p.to > p.from {
-			buffer = p.load(v, buffer, f.selected[p.from:p.to], f.CommittedOnly)
+			buffer = f.load(v, buffer, p)
 		}
 	}
-	f.gathered = int64(len(buffer))
+	f.gathered = total
 	return true
 }
 
-func (p *FetchPart) load(v *store.View, buffer []byte, selected []store.Indexed, committedOnly bool) []byte {
-	start := len(buffer)
-	buffer, err := v.Load(buffer, selected...)
+func (f *Fetch) load(v *store.View, buffer []byte, p *FetchPart) []byte {
+	selected, start := f.selected[p.from:p.to], len(buffer)
+	var err error
+	if f.Loan != nil {
+		p.Pieces, buffer, err = v.Lend(f.Loan, buffer, selected...)
+	} else {
+		buffer, err = v.Load(buffer, selected...)
+		p.Batches = buffer[start:]
+	}
 	// The batches before a damaged one are served; the next fetch meets the damage.
-	if p.Batches = buffer[start:]; len(p.Batches) == 0 {
+	if len(p.Batches)+len(p.Pieces) == 0 {
 		p.Err = err
-	} else if committedOnly {
+	} else if f.CommittedOnly {
 		aborted, err := v.Aborted(p.ID, p.Offset, selected[len(selected)-1].LastOffset+1)
 		for _, a := range aborted {
 			p.Aborted = append(p.Aborted, AbortedTransaction{a.ProducerId, a.FirstOffset})
 		}
 		if err != nil {
-			p.Batches, p.Err = nil, err
+			p.Batches, p.Pieces, p.Err = nil, nil, err
 		}
 	}
 	return buffer

@@ -44,7 +44,7 @@ func (s *Session) planStream(st *state, written string, o stream.Options) (*cata
 	if err != nil {
 		return nil, err
 	}
-	return plan, s.admitStream(st, path)
+	return plan, s.admit(st, path)
 }
 
 func (s *Session) putStream(st *state, plan *catalog.Stream) {
@@ -101,7 +101,7 @@ func (st *state) dropStream(target *catalog.Stream) {
 	for t := range target.Topics() {
 		st.dropTopic(t)
 	}
-	st.forgetReplication(target)
+	st.replication.StreamDropped(target)
 	st.dropEntry(target.Path)
 	st.catalog.DropStream(target)
 }

@@ -35,17 +35,17 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 		// Readers that stall hold memory, and the others then get less at a time.
 		MaxBytes: int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
 		Observe:  c.observeFetched,
-		Buffer: func(size int) []byte {
+		Buffer: func(room, size int) ([]byte, bool) {
 			// The batches are read into one buffer, and small ones are encoded into another.
-			room := 2 * bufferSize(size)
+			reserved := 2 * bufferSize(size)
 			if req.Version < firstBatchVersion {
-				room += 2 * stream.MaxBatchBytes
+				reserved += 2 * stream.MaxBatchBytes
 			}
-			if c.reserve(room) != nil {
-				return nil
+			if c.reserve(reserved) != nil {
+				return nil, false
 			}
-			buffer = borrow(size)
-			return buffer
+			buffer = borrow(max(room, 1))
+			return buffer, true
 		},
 	}
 	c.release = func() { recycle(buffer) }

@@ -141,8 +141,8 @@ func (v *View) Load(dst []byte, batches ...Indexed) ([]byte, error) {
 		}
 		for _, e := range batches[:count] {
 			data := span[e.position-start:][:e.Size]
-			if !e.describes(data) {
-				return dst, v.store.journal.DamageAt(e.position, fmt.Sprintf("the batch of offsets %d to %d fails its checksum", e.BaseOffset, e.LastOffset))
+			if err := v.check(e, data); err != nil {
+				return dst, err
 			}
 			if count == 1 {
 				dst = dst[:len(dst)+size]
@@ -170,11 +170,13 @@ func spanOf(batches []Indexed) (count, size int) {
 	return count, int(end - start)
 }
 
-// describes checks data against the batch's own checksum, and the few bytes
-// that the checksum leaves out against the index.
-func (e Indexed) describes(data []byte) bool {
+// check tests data against the batch's own checksum, and the few bytes that the
+// checksum leaves out against the index.
+func (v *View) check(e Indexed, data []byte) error {
 	for b, err := range batch.Split(data) {
-		return err == nil && len(b) == len(data) && b.BaseOffset() == e.BaseOffset && b.LeaderEpoch() == e.LeaderEpoch && b.CheckCRC() == nil
+		if err == nil && len(b) == len(data) && b.BaseOffset() == e.BaseOffset && b.LeaderEpoch() == e.LeaderEpoch && b.CheckCRC() == nil {
+			return nil
+		}
 	}
-	return false
+	return v.store.journal.DamageAt(e.position, fmt.Sprintf("the batch of offsets %d to %d fails its checksum", e.BaseOffset, e.LastOffset))
 }

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/rivulet-streams/rivulet/client"
-	"github.com/rivulet-streams/rivulet/maprcli/tools"
+	"github.com/rivulet-streams/rivulet/internal/maprcli/tools"
 )
 
 // Maprcli runs a maprcli command line, with or without the word maprcli, and

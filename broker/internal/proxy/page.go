@@ -75,11 +75,9 @@ func (pg *page) fetch(ctx context.Context, f *core.Fetch, use func() error) erro
 			turns.Release(1)
 		}
 	}()
-	f.Buffer = func(size int) []byte {
-		if needsTurn, hasTurn = true, hasTurn || turns.TryAcquire(1); !hasTurn {
-			return nil
-		}
-		return make([]byte, size)
+	f.Buffer = func(int, int) (_ []byte, ok bool) {
+		needsTurn, hasTurn = true, hasTurn || turns.TryAcquire(1)
+		return nil, hasTurn
 	}
 	err := pg.call.session.Fetch(ctx, f)
 	if err == nil && needsTurn && !hasTurn {

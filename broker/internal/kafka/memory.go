@@ -82,6 +82,10 @@ func (b *budget) give(a *account, size int) {
 			b.overdrawn = nil
 		}
 	}
+	b.wake()
+}
+
+func (b *budget) wake() {
 	if b.freed != nil {
 		close(b.freed)
 		b.freed = nil
@@ -108,7 +112,12 @@ func (b *budget) awaitPeer(a *account, transfer func() (int, error)) (int, error
 func (b *budget) park(a *account) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if a.held > 0 {
+	switch {
+	case b.overdrawn == a:
+		// Everyone who has half a frame waits for the overdraft, so it cannot be sat on.
+		b.due[a], b.swept = time.Time{}, time.Time{}
+		b.wake()
+	case a.held > 0:
 		b.due[a] = time.Now().Add(strideLimit)
 	}
 }

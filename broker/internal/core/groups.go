@@ -24,7 +24,8 @@ var needGroupAdmin = need{stream.ConsumePerm, stream.AdminPerm}
 
 // JoinGroup adds the caller to a classic group, and waits for the other members.
 func (s *Session) JoinGroup(ctx context.Context, r group.JoinRequest) (group.Joined, error) {
-	if err := cmp.Or(s.authorizeSubscription(r.Topics()), s.authorizeSpeaking(r.Group, r.Member)); err != nil {
+	names, err := r.Topics()
+	if err := cmp.Or(err, s.authorizeSubscription(names), s.authorizeSpeaking(r.Group, r.Member)); err != nil {
 		return group.Joined{}, err
 	}
 	r.Client = s.groupClient()

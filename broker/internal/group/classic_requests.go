@@ -82,9 +82,13 @@ func (c *Coordinator) Join(ctx context.Context, r JoinRequest) (Joined, error) {
 	case max(len(r.Member.ID), len(r.Member.InstanceID), len(r.ProtocolType)) > maxName:
 		return Joined{}, fmt.Errorf("%w: an id or the protocol type is longer than %d bytes", kerr.InvalidRequest, maxName)
 	}
+	names, err := r.Topics()
+	if err != nil {
+		return Joined{}, err
+	}
 	r.Protocols = cloneDistinct(r.Protocols)
 	reply := park[Joined]()
-	if err := c.startJoin(r, reply); err != nil {
+	if err := c.startJoin(r, names, reply); err != nil {
 		return Joined{}, err
 	}
 	joined, err := reply.wait(ctx)
@@ -94,7 +98,7 @@ func (c *Coordinator) Join(ctx context.Context, r JoinRequest) (Joined, error) {
 	return joined, err
 }
 
-func (c *Coordinator) startJoin(r JoinRequest, reply parked[Joined]) (err error) {
+func (c *Coordinator) startJoin(r JoinRequest, names []string, reply parked[Joined]) (err error) {
 	c.mu.Lock()
 	defer c.unlock()
 	g := c.groups[r.Group]
@@ -106,7 +110,7 @@ func (c *Coordinator) startJoin(r JoinRequest, reply parked[Joined]) (err error)
 			return err
 		}
 	}
-	if err := cmp.Or(g.checkSharing(r.Member, r.Client, r.Topics()), g.admit(r)); err != nil {
+	if err := cmp.Or(g.checkSharing(r.Member, r.Client, names), g.admit(r)); err != nil {
 		return err
 	}
 	return g.rules.join(r, reply)

@@ -1,6 +1,9 @@
 package group
 
 import (
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -11,20 +14,28 @@ const ConsumerProtocol = "consumer"
 // newestAssignment is the latest version of a consumer's assignment.
 const newestAssignment = 3
 
-// Topics lists the names that a consumer subscribes to under any of its protocols.
-func (r JoinRequest) Topics() []string {
-	if r.ProtocolType != ConsumerProtocol {
-		return nil
-	}
-	return namesIn(r.Protocols)
-}
+// maxSubscribed bounds the topics and partitions in a consumer's protocols, which a
+// request carries as plain bytes and so can hold by the million.
+const maxSubscribed = 1 << 18
 
-func namesIn(protocols []Protocol) (names []string) {
-	for _, p := range protocols {
+// Topics lists the names that a consumer subscribes to under any of its protocols.
+func (r JoinRequest) Topics() (names []string, _ error) {
+	if r.ProtocolType != ConsumerProtocol {
+		return nil, nil
+	}
+	entries := 0
+	for _, p := range r.Protocols {
 		subscription, _ := readSubscription(p.Metadata)
+		entries += len(subscription.Topics)
+		for _, t := range subscription.OwnedPartitions {
+			entries += 1 + len(t.Partitions)
+		}
+		if entries > maxSubscribed {
+			return nil, fmt.Errorf("%w: the member's subscriptions list more than %d topics and partitions", kerr.InvalidRequest, maxSubscribed)
+		}
 		names = append(names, subscription.Topics...)
 	}
-	return names
+	return names, nil
 }
 
 // readSubscription accepts metadata that ends after its topics, because some

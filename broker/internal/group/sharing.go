@@ -17,7 +17,7 @@ func (g *group) checkSharing(who Identity, newcomer Client, names []string) erro
 	}
 	// Those who are in stay in, whatever becomes of another member's permissions.
 	self := g.named(who)
-	if self != nil && self.client.User == newcomer.User && slices.Equal(sortedSet(self.subscribedNames()), sortedSet(names)) {
+	if self != nil && self.client.User == newcomer.User && slices.Equal(self.subscribedNames(), sortedSet(names)) {
 		return nil
 	}
 	asked := map[string]bool{newcomer.User: true}

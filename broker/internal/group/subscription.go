@@ -31,10 +31,11 @@ type subscribedTopic struct {
 }
 
 func (m *member) subscribedNames() []string {
-	if m.speaksClassic() {
-		return namesIn(m.protocols)
+	if !m.speaksClassic() {
+		return m.names
 	}
-	return m.names
+	names, _ := JoinRequest{ProtocolType: ConsumerProtocol, Protocols: m.protocols}.Topics() // They passed when it joined.
+	return sortedSet(names)
 }
 
 // subscribedTopics lists the topics that m names, whether or not they exist, and those that its pattern matches.

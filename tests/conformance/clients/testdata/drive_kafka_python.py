@@ -31,12 +31,13 @@ def consume(broker, topic, group, _protocol, auto_create, operation):
         auto_commit_interval_ms=TICK_MS,
     )
 
-    # This release stops heartbeating if a poll times out during a rebalance that
-    # new metadata began, so polls are long, and need a thread of their own.
+    # If a poll times out during a rebalance that new metadata began, this release
+    # never takes its assignment or heartbeats again. Any timeout can fall there,
+    # so a poll outlasts the test, and needs a thread of its own.
     def read():
         try:
             while not operation.stopped.is_set():
-                for records in consumer.poll(15_000).values():
+                for records in consumer.poll(3_600_000).values():
                     for record in records:
                         operation.deliver(record.topic, record.key, record.value)
         except Exception as failure:

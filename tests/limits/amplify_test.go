@@ -19,7 +19,7 @@ import (
 const maxEntries = 1 << 18
 
 func TestDecompressionBombs(t *testing.T) {
-	tr := startTrial(t, 2000)
+	tr := startTrial(t, 800)
 	var bombs [][]byte
 	for _, codec := range []kgo.CompressionCodec{kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression(), kgo.ZstdCompression()} {
 		bombs = append(bombs, batchOf(257*mebibyte, codec))
@@ -33,7 +33,7 @@ func TestDecompressionBombs(t *testing.T) {
 }
 
 func TestReadersOfWhatExpands(t *testing.T) {
-	tr := startTrial(t, 2000)
+	tr := startTrial(t, 1700)
 	s, ordinary := tr.dial(), batchOf(8*mebibyte, kgo.ZstdCompression())
 	tr.must(s.produce(batchOf(200*mebibyte, kgo.ZstdCompression())))
 	for range 40 {
@@ -79,18 +79,28 @@ func TestFramesFullOfEntries(t *testing.T) {
 		frame  []byte
 		capMiB int
 	}{
-		"topics":     {listing(kmsg.Produce, 9, produceHead, 33*mebibyte, "\x01\x01\x00", "\x00"), 400},
-		"partitions": {listing(kmsg.Produce, 9, produceHead+"\x02\x02t", 16*mebibyte, "\x00\x00\x00\x00\x00\x00", "\x00\x00"), 400},
-		// Other requests are decoded, one at a time, before their entries can be counted.
-		"keys":          {listing(kmsg.FindCoordinator, 4, "\x00", room, "\x01", "\x00"), 300},
-		"groups":        {listing(kmsg.OffsetFetch, 8, "", room/3, "\x01\x00\x00", "\x00\x00"), 400},
-		"tagged fields": {listing(kmsg.Metadata, 9, "", room/4, "\x01\x01\x00\x00", "\x00\x00\x00\x00"), 1200},
+		"topics":        {listing(kmsg.Produce, 9, produceHead, 33*mebibyte, "\x01\x01\x00", "\x00"), 400},
+		"partitions":    {listing(kmsg.Produce, 9, produceHead+"\x02\x02t", 16*mebibyte, "\x00\x00\x00\x00\x00\x00", "\x00\x00"), 400},
+		"keys":          {listing(kmsg.FindCoordinator, 4, "\x00", room, "\x01", "\x00"), 100},
+		"groups":        {listing(kmsg.OffsetFetch, 8, "", room/3, "\x01\x00\x00", "\x00\x00"), 100},
+		"tagged fields": {listing(kmsg.Metadata, 9, "", room/4, "\x01\x01\x00\x00", "\x00\x00\x00\x00"), 100},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr := startTrial(t, c.capMiB)
 			tr.must(tr.dial().hangsUp(c.frame))
 			tr.logs(fmt.Sprint("request lists more than ", maxEntries))
 		})
+	}
+}
+
+func TestASubscriptionFullOfTopics(t *testing.T) {
+	tr := startTrial(t, 400)
+	join := joinRequest(3, "greedy")
+	for count, want := range map[int]error{maxEntries: nil, maxEntries + 1: kerr.InvalidRequest, 4*mebibyte - 100: kerr.InvalidRequest} {
+		join.Protocols[0].Metadata = (&kmsg.ConsumerMemberMetadata{Topics: make([]string, count)}).AppendTo(nil)
+		response, err := ask[*kmsg.JoinGroupResponse](tr.dial(), join)
+		tr.must(err)
+		tr.hasCode(response.ErrorCode, want)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-var floodSize = flag.Int("flood", 100_000, "how many groups or producer ids a flood asks for; at least 70,000")
+var floodSize = flag.Int("flood", 100_000, "how many groups or producer ids a flood asks for; at least 90,000")
 
 // flood sends numbered requests without waiting for their answers, and counts the outcomes.
 func flood[Response kmsg.Response](t *trial, count int, request func(n int) kmsg.Request, code func(Response) int16) map[error]int {
@@ -51,7 +51,7 @@ func (t *trial) newcomerJoins() {
 	t.hasCode(response.ErrorCode, nil)
 }
 
-func joinRequest(version int16, group string) kmsg.Request {
+func joinRequest(version int16, group string) *kmsg.JoinGroupRequest {
 	return &kmsg.JoinGroupRequest{
 		Version: version, Group: group, SessionTimeoutMillis: 30 * 60_000, RebalanceTimeoutMillis: 60_000,
 		ProtocolType: "consumer", Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "range"}},
@@ -90,10 +90,13 @@ func TestFloodOfProducerIDs(t *testing.T) {
 }
 
 func TestFloodOfTransactionalIDs(t *testing.T) {
-	tr := startTrial(t, 250)
-	tr.all(flood(tr, *floodSize, func(n int) kmsg.Request {
+	tr := startTrial(t, 170)
+	outcomes := flood(tr, *floodSize*3/2, func(n int) kmsg.Request {
 		return &kmsg.InitProducerIDRequest{TransactionalID: new(fmt.Sprint("id-", n)), TransactionTimeoutMillis: 60_000}
-	}, initCode), nil)
+	}, initCode)
+	if tr.all(outcomes, nil, kerr.PolicyViolation); outcomes[nil] < 120_000 || outcomes[kerr.PolicyViolation] == 0 {
+		t.Errorf("about 120,000 ids should be admitted, and the rest refused: %v", outcomes)
+	}
 }
 
 func initCode(r *kmsg.InitProducerIDResponse) int16 { return r.ErrorCode }

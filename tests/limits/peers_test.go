@@ -3,6 +3,8 @@ package limits_test
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -38,15 +40,17 @@ func TestHalfSentFrames(t *testing.T) {
 }
 
 func TestLargeRequestsThatWait(t *testing.T) {
-	tr := startTrial(t, 900)
+	t.Parallel()
+	tr := startTrial(t, 1100)
 	request := fetchRequest(12, 0)
 	request.MinBytes, request.MaxWaitMillis = 1, 600_000
-	request.UnknownTags.Set(99, make([]byte, 5*mebibyte))
+	request.ForgottenTopics = slices.Repeat([]kmsg.FetchRequestForgottenTopic{{Topic: strings.Repeat("x", 30_000)}}, 250)
 	frame := frameOf(request)
-	tr.together(40, func(_ int, s socket) error {
+	tr.together(120, func(_ int, s socket) error {
 		_, err := s.Write(frame)
 		return err
 	})
+	tr.logs("others needed its memory")
 	tr.must(tr.bystander())
 	tr.must(tr.dial().exchange(frameOf(metadataRequest(numbered("topic-", 10_000))), io.Discard))
 }
@@ -78,9 +82,10 @@ func TestReadersThatStallInMetadata(t *testing.T) {
 	tr.stall(32, metadataRequest(nil))
 }
 
-func TestFiveThousandConnections(t *testing.T) {
-	const connections = 5000
-	tr := startTrial(t, 250)
+func TestAsManyConnectionsAsAllowed(t *testing.T) {
+	// The rest of the 10,000 is for the bystander.
+	const connections, rest = 9980, 20
+	tr := startTrial(t, 300)
 	before := tr.broker.Usage(t).Descriptors
 	frame := frameOf(metadataRequest([]string{topic}))
 	sockets := make([]socket, connections)
@@ -88,6 +93,12 @@ func TestFiveThousandConnections(t *testing.T) {
 		sockets[i] = tr.dial()
 		tr.must(sockets[i].exchange(frame, io.Discard))
 	}
+	for range rest {
+		if s := tr.dial(); s.exchange(frame, io.Discard) == nil {
+			sockets = append(sockets, s)
+		}
+	}
+	tr.logs("limit of 10000 connections")
 	tr.must(tr.bystander())
 	for _, s := range sockets {
 		tr.must(s.exchange(frame, io.Discard))

@@ -33,7 +33,7 @@ func TestBatchSize(t *testing.T) {
 }
 
 func TestDecompressedSize(t *testing.T) {
-	tr := startTrial(t, 1200)
+	tr := startTrial(t, 500)
 	s := tr.dial()
 	tr.must(s.produce(batchOf(256*mebibyte, kgo.ZstdCompression())))
 	tr.gives(s.produce(batchOf(256*mebibyte+1, kgo.ZstdCompression())), kerr.MessageTooLarge)

@@ -152,7 +152,7 @@ func (s *Session) putParents(st *state, path stream.Path) {
 	st.putDirectories(path.Dir(), stream.Ownership{Owner: s.User, Group: above.Group}, above.mode())
 }
 
-// placeStream stages the entry of a stream that admitStream has accepted.
+// placeStream stages the entry of a stream that [Session.admit] has accepted.
 func (s *Session) placeStream(st *state, path stream.Path) {
 	s.putParents(st, path)
 	st.putEntry(path, true, s.ownership(), streamMode)

@@ -119,9 +119,6 @@ func (s *Session) admit(st *state, path stream.Path) error {
 	return &stream.Error{Kind: stream.ErrExists, Field: stream.FieldPath, Message: string(path) + " already exists"}
 }
 
-// admitStream checks that the caller can put a stream at a path, and changes nothing.
-func (s *Session) admitStream(st *state, path stream.Path) error { return s.admit(st, path) }
-
 // mayRemoveStream asks for more than MapR, where writing the directory is
 // enough, because here the directories start out open to everyone.
 func (s *Session) mayRemoveStream(st *state, target *catalog.Stream) error {

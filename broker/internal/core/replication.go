@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/replica"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/stream"
@@ -20,11 +19,6 @@ func (st *state) loadReplication(v *store.View) (err error) {
 	st.replication.Registry, err = replica.Load(st.store, v, st.catalog, st.dropTopic)
 	return err
 }
-
-// forgetReplication is called just before a stream is deleted.
-func (st *state) forgetReplication(target *catalog.Stream) { st.replication.StreamDropped(target) }
-
-func (c *Core) startReplication() { c.workers.Go(c.replicate) }
 
 func (c *Core) replicate() {
 	for c.ctx.Err() == nil {

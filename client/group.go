@@ -158,6 +158,10 @@ func (c *Consumer) chooseOffsets(_ context.Context, offsets map[string]map[int32
 				c.begin(partition, at)
 			} else {
 				partitions[id] = c.begin(partition, c.starts[partition])
+				// Unless this start is committed, the next member would choose a later one.
+				if c.subscription.FromEnd || !c.subscription.Since.IsZero() {
+					c.cursor(partition).next.Offset = c.starts[partition]
+				}
 			}
 		}
 	}
@@ -191,7 +195,8 @@ func (c *Consumer) giveUp(ctx context.Context, partitions map[string][]int32, co
 }
 
 // Commit moves the group's cursors past every record that the reader has been
-// given from the partitions that it still has, or to where it has sought.
+// given from the partitions that it still has, or to where it has sought. In a
+// partition that has given it nothing, it keeps the start that FromEnd or Since chose.
 func (c *Consumer) Commit(ctx context.Context) error {
 	if c.subscription.Group == "" {
 		return stream.Errorf(stream.ErrInvalid, "only a consumer in a group can commit")

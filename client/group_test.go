@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/stream"
@@ -115,4 +116,33 @@ func TestCallbacksMaySeekAndCommit(t *testing.T) {
 	s.expect(consumer, "c")
 	s.ok(consumer.Close())
 	s.same(s.unread("t"), "d")
+}
+
+func TestAGroupMissesNothingInAPartitionThatWasQuiet(t *testing.T) {
+	s := newScene(t)
+	for _, start := range []string{"end", "time"} {
+		topic := "/s:" + start
+		sendAt := func(partition int32, value string, at int64) {
+			s.send(client.Message{Topic: topic, Partition: &partition, Value: []byte(value), Timestamp: time.Unix(at, 0)})
+		}
+		join := func(at int64) *client.Consumer {
+			subscription := member(topic)
+			if subscription.FromEnd = start == "end"; !subscription.FromEnd {
+				subscription.Since = time.Unix(at, 0)
+			}
+			return s.Consumer(subscription)
+		}
+		sendAt(1, "too early", 1)
+		first := join(2)
+		sendAt(0, "read", 3)
+		s.expect(first, "read")
+		s.ok(first.Commit(s.ctx))
+		s.ok(first.Close())
+
+		sendAt(1, "between members", 4)
+		second := join(5)
+		sendAt(1, "later", 6)
+		s.expect(second, "between members", "later")
+		s.ok(second.Close())
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/locate"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 type consumeFlags struct {
@@ -46,7 +48,7 @@ exits. Only that form works with no broker running.
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.fromBeginning, "from-beginning", false, "start at the oldest message")
-	flags.StringVar(&f.since, "since", "", "start at a `TIME` in RFC 3339, or a duration ago such as 10m")
+	flags.StringVar(&f.since, "since", "", "start at a `TIME` in RFC 3339, or a duration ago such as 10m or 2d")
 	flags.Int64Var(&f.offset, "offset", 0, "start at offset `N` of each partition")
 	flags.BoolVar(&f.subscription.UntilEnd, "until-end", false, "exit after the messages that are there now")
 	flags.UintVarP(&f.limit, "count", "n", 0, "exit after printing `N` messages")
@@ -76,12 +78,12 @@ func (f *consumeFlags) subscribe(names []string, atOffset bool) (client.Subscrip
 		s.FromEnd = !f.fromBeginning && !s.UntilEnd && !atOffset
 		return s, nil
 	}
-	ago, err := time.ParseDuration(f.since)
-	if s.Since = time.Now().Add(-ago.Abs()); err == nil {
+	ago, err := stream.ParseDuration(strings.TrimPrefix(f.since, "-"))
+	if s.Since = time.Now().Add(-time.Duration(ago)); err == nil {
 		return s, nil
 	}
 	if s.Since, err = time.Parse(time.RFC3339, f.since); err != nil {
-		return s, fmt.Errorf("--since %q is neither a time such as 2026-01-31T09:00:00Z nor a duration such as 10m", f.since)
+		return s, fmt.Errorf("--since %q is neither a time such as 2026-01-31T09:00:00Z nor a duration such as 10m or 2d", f.since)
 	}
 	return s, nil
 }
@@ -151,9 +153,12 @@ func (f *consumeFlags) copy(ctx context.Context, consumer *client.Consumer, out 
 		if stopped = err; err != nil {
 			break
 		}
-		shown, err := show(record)
-		if err != nil {
-			return errors.Join(err, out.Flush())
+		// No seek reaches an offset that is still to come.
+		shown := false
+		if record.Offset >= f.offset {
+			if shown, err = show(record); err != nil {
+				return errors.Join(err, out.Flush())
+			}
 		}
 		if shown {
 			if printed++; printed == f.limit {

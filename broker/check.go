@@ -39,7 +39,12 @@ func (r Report) Sound() bool { return r.Unopenable == nil && len(r.Damage)+len(r
 // Check reads all of a data directory that no broker has open. It changes no
 // more than a start would.
 func Check(dir string) (Report, error) {
-	return inspect(dir, func(d *store.Directory, options store.Options) (*store.Store, error) { return d.Current(options) })
+	d, err := openExisting(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	defer d.Close()
+	return inspect(d.Current(inspecting()))
 }
 
 // Salvage copies what can be saved of a directory that cannot be opened into a
@@ -48,28 +53,34 @@ func Salvage(dir, to string) (Report, error) {
 	if entries, _ := os.ReadDir(to); len(entries) > 0 {
 		return Report{}, stream.Errorf(stream.ErrExists, "%s is not empty", to)
 	}
-	saved, err := store.OpenDisk(to)
-	if err != nil {
-		return Report{}, err
-	}
-	report, err := inspect(dir, func(d *store.Directory, options store.Options) (*store.Store, error) {
-		return d.SalvageInto(saved, options)
-	})
-	return report, errors.Join(err, saved.Close())
-}
-
-func inspect(dir string, open func(*store.Directory, store.Options) (*store.Store, error)) (Report, error) {
-	if !store.Exists(dir) {
-		return Report{}, stream.Errorf(stream.ErrNotFound, "%s is not a Rivulet data directory", dir)
-	}
-	d, err := store.OpenDisk(dir)
+	d, err := openExisting(dir)
 	if err != nil {
 		return Report{}, err
 	}
 	defer d.Close()
-	s, err := open(d, store.Options{Lock: &sync.Mutex{}, Logger: slog.New(slog.DiscardHandler), Committed: func() {}})
+	saved, err := store.OpenDisk(to)
 	if err != nil {
-		return Report{Unopenable: err}, nil
+		return Report{}, err
+	}
+	report, err := inspect(d.SalvageInto(saved, inspecting()))
+	return report, errors.Join(err, saved.Close())
+}
+
+func openExisting(dir string) (*store.Directory, error) {
+	if !store.Exists(dir) {
+		return nil, stream.Errorf(stream.ErrNotFound, "%s is not a Rivulet data directory", dir)
+	}
+	return store.OpenDisk(dir)
+}
+
+func inspecting() store.Options {
+	return store.Options{Lock: &sync.Mutex{}, Logger: slog.New(slog.DiscardHandler), Committed: func() {}}
+}
+
+// inspect reports on a store that has just been opened, or has failed to be, and closes it.
+func inspect(s *store.Store, unopenable error) (Report, error) {
+	if unopenable != nil {
+		return Report{Unopenable: unopenable}, nil
 	}
 	report, err := verify(s)
 	if err != nil {

@@ -120,15 +120,20 @@ func TestADirectoryIsPrivateLockedAndVersioned(t *testing.T) {
 	}
 }
 
-func TestASnapshotTakenStraightAfterAStartIsWhole(t *testing.T) {
+func TestARefusedSalvageCanBeTriedAgain(t *testing.T) {
 	t.Parallel()
-	b := brokertest.New(t, brokertest.OnDisk(t.TempDir()))
-	b.Publish("t", "kept")
-	b.Save("first")
-	b.Restart()
-	b.Save("second")
-	b.Restore("second")
-	if got := b.Values("t"); !slices.Equal(got, []string{"kept"}) {
-		t.Errorf("restored %q", got)
+	dir, to := t.TempDir(), t.TempDir()
+	if _, err := broker.Salvage(dir, to); !errors.Is(err, stream.ErrNotFound) {
+		t.Fatalf("with no data: %v", err)
+	}
+	b := brokertest.New(t, brokertest.OnDisk(dir))
+	if _, err := broker.Salvage(dir, to); !errors.Is(err, broker.ErrLocked) {
+		t.Fatalf("with a broker running: %v", err)
+	}
+	if err := b.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if report, err := broker.Salvage(dir, to); err != nil || !report.Sound() {
+		t.Fatalf("once it has stopped: %+v, %v", report, err)
 	}
 }

@@ -7,6 +7,7 @@
 package asyncapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,8 @@ func Read(in io.Reader, path string, o Options) (Document, error) {
 	if err == nil {
 		err = r.readDocument(root)
 	}
-	if err != nil {
+	// A part that topics can do without may have been taken for malformed.
+	if err = cmp.Or(r.files.exhausted, err); err != nil {
 		return Document{}, err
 	}
 	for _, d := range r.topics {

@@ -111,6 +111,16 @@ func aliasBomb() string {
 	return text
 }
 
+// referenceBomb has a reference whose path passes twice through the one before it, and so on.
+func referenceBomb() string {
+	var doors, levels string
+	for i := range 28 {
+		doors += fmt.Sprintf(", p%d: {$ref: '#/n%[1]d'}", i)
+		levels += fmt.Sprintf("n%d: {$ref: '#/n%d/p%[2]d/q'}\n", i+1, i)
+	}
+	return v2 + "channels: {c: {$ref: '#/n28'}}\nn0: {q: {$ref: '#/n0'}" + doors + "}\n" + levels
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                   `a.yaml:1: this is not an AsyncAPI document`,
@@ -125,6 +135,7 @@ func TestRefusals(t *testing.T) {
 		v2 + "x:\n\ty: 1\n":          `a.yaml:3: invalid YAML: found character that cannot start any token, in "\ty: 1"`,
 		v2 + "x: 1\ny: \x01\nz: 2":   `a.yaml:3: invalid YAML: control characters`,
 		aliasBomb():                  `a.yaml:8: the aliases up to *a5 expand to more than`,
+		referenceBomb():              `grows by more than 500000 fields`,
 		v2 + "channels: {a/b: }":     `a.yaml:2: "a/b" holds a '/'`,
 		v2 + "channels: {a b: }":     `a.yaml:2: topic name "a b" is illegal`,
 		v2 + "channels:\n  a:\n  a:": `a.yaml:4: "a" is already defined on line 3`,

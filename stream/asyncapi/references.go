@@ -14,17 +14,25 @@ import (
 	"github.com/rivulet-streams/rivulet/internal/textfile"
 )
 
-// maxChain is the most references that may lead one to the next.
-const maxChain = 64
+const (
+	// maxChain is the most references that may lead one to the next.
+	maxChain = 64
+	// spareVisits is how many more fields may be visited than the files have
+	// bytes. References that multiply soon use them up.
+	spareVisits = 500_000
+)
 
 // files parses each file, and indexes each mapping, once.
 type files struct {
-	byPath   map[string]*file
-	mappings map[*yaml.Node]object
+	byPath     map[string]*file
+	mappings   map[*yaml.Node]object
+	visitsLeft int
+	// exhausted is set, for good, once no visit is left.
+	exhausted error
 }
 
 func newFiles() *files {
-	return &files{byPath: map[string]*file{}, mappings: map[*yaml.Node]object{}}
+	return &files{byPath: map[string]*file{}, mappings: map[*yaml.Node]object{}, visitsLeft: spareVisits}
 }
 
 func (fs *files) parse(in io.Reader, path string) (value, error) {
@@ -36,6 +44,7 @@ func (fs *files) parse(in io.Reader, path string) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
+	fs.visitsLeft += len(text)
 	f := &file{path, root}
 	fs.byPath[filepath.Clean(path)] = f
 	return f.value(root), nil
@@ -56,6 +65,12 @@ func (fs *files) follow(v value, what string, chain []value) (object, error) {
 		return object{}, v.errorf("%s must be a mapping of names to values", what)
 	}
 	own, err := fs.mapping(v)
+	if fs.visitsLeft -= 1 + len(own.fields); fs.visitsLeft < 0 && fs.exhausted == nil {
+		fs.exhausted = v.errorf("references lead here so often that the document grows by more than %d fields, which is the limit", spareVisits)
+	}
+	if fs.exhausted != nil {
+		return object{}, fs.exhausted
+	}
 	ref := own.get("$ref")
 	if err != nil || ref.node == nil {
 		return own, err

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -147,25 +148,20 @@ func (b *Broker) Kafka(options ...kgo.Opt) *kgo.Client {
 // CreateStream creates a stream.
 func (b *Broker) CreateStream(path string, options stream.Options) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	b.check("creating "+path, b.Admin().CreateStream(ctx, path, options))
+	b.do("creating "+path, func(ctx context.Context) error { return b.Admin().CreateStream(ctx, path, options) })
 }
 
 // Publish stores messages that have only a value.
 func (b *Broker) Publish(topic string, values ...string) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
 	messages := make([]client.Message, len(values))
 	for i, value := range values {
 		messages[i] = client.Message{Topic: topic, Value: []byte(value)}
 	}
-	_, err := b.Producer().SendAll(ctx, messages...)
-	b.check("publishing to "+topic, err)
+	must(b, "publishing to "+topic, func(ctx context.Context) ([]client.Position, error) { return b.Producer().SendAll(ctx, messages...) })
 }
 
-// Read returns all that a topic holds, in order within each partition.
+// Read returns all that a topic holds, in order of partition and offset.
 func (b *Broker) Read(topic string) []client.Record {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -177,6 +173,7 @@ func (b *Broker) Read(topic string) []client.Record {
 		b.check("reading "+topic, err)
 		records = append(records, record)
 	}
+	slices.SortStableFunc(records, func(a, b client.Record) int { return cmp.Compare(a.Partition, b.Partition) })
 	return records
 }
 
@@ -195,6 +192,22 @@ func (b *Broker) check(doing string, err error) {
 	if err != nil {
 		b.t.Fatalf("brokertest: %s: %v", doing, err)
 	}
+}
+
+func (b *Broker) do(doing string, do func(context.Context) error) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	b.check(doing, do(ctx))
+}
+
+func must[T any](b *Broker, doing string, get func(context.Context) (T, error)) (result T) {
+	b.t.Helper()
+	b.do(doing, func(ctx context.Context) (err error) {
+		result, err = get(ctx)
+		return err
+	})
+	return result
 }
 
 // own closes what has just been started when the test ends.

@@ -51,3 +51,16 @@ func TestAnUnnoticedSendErrorFailsTheTest(t *testing.T) {
 		t.Fatalf("the test was told %q", log.errors)
 	}
 }
+
+func TestReadReturnsOnePartitionAfterAnother(t *testing.T) {
+	t.Parallel()
+	b := brokertest.New(t)
+	b.Maprcli("stream create -path /s -defaultpartitions 8")
+	var messages []client.Message
+	for i := range int32(16) {
+		messages = append(messages, client.Message{Topic: "/s:t", Partition: new(7 - i%8), Value: fmt.Append(nil, i)})
+	}
+	_, err := b.Producer().SendAll(t.Context(), messages...)
+	ok(t, err)
+	holds(t, b, "/s:t", strings.Fields("7 15 6 14 5 13 4 12 3 11 2 10 1 9 0 8")...)
+}

@@ -134,19 +134,3 @@ func (b *Broker) awaited(err error) {
 		b.t.Fatalf("brokertest: %v", err)
 	}
 }
-
-func (b *Broker) do(doing string, do func(context.Context) error) {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	b.check(doing, do(ctx))
-}
-
-func must[T any](b *Broker, doing string, get func(context.Context) (T, error)) (result T) {
-	b.t.Helper()
-	b.do(doing, func(ctx context.Context) (err error) {
-		result, err = get(ctx)
-		return err
-	})
-	return result
-}

@@ -6,6 +6,8 @@ COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/bin/ ./cmd/... && mkdir /out/data /out/tmp
 
 FROM scratch
+# For apply and mirror against a cluster over TLS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/bin/ /usr/local/bin/
 COPY --from=build --chown=5000:5000 /out/data /data
 COPY --from=build --chown=5000:5000 /out/tmp /tmp

@@ -17,7 +17,9 @@ func (b *Broker) Apply(path string) {
 // ApplyWith is [Broker.Apply] with a stream, parameters or other options.
 func (b *Broker) ApplyWith(path string, options asyncapi.Options) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	b.check("applying "+path, declare.ApplyFile(ctx, b.ClientConfig(), path, options, b.t.Output()))
+	document, err := asyncapi.ReadFile(path, options)
+	b.check("reading "+path, err)
+	b.do("applying "+path, func(ctx context.Context) error {
+		return declare.ApplyUnattended(ctx, b.ClientConfig(), b.t.Output(), document)
+	})
 }

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,8 +16,7 @@ func newApplyCommand() *cobra.Command {
 	var (
 		cluster clusterFlags
 		planned planFlags
-		naming  asyncapi.Options
-		params  []string
+		naming  namingFlags
 	)
 	command := &cobra.Command{
 		Use:   "apply FILE...",
@@ -35,39 +31,61 @@ what the documents do not mention, and never deletes a topic.`,
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			var result declare.Result
 			defer func() { err = planned.report(command, result, err) }()
-			if naming.Params, err = pairs("--param", params); err != nil {
+			naming.options.ForKafka = cluster.brokers != nil
+			documents, err := naming.read(command, paths)
+			if err != nil {
 				return err
-			}
-			naming.ForKafka = cluster.brokers != nil
-			documents := make([]asyncapi.Document, len(paths))
-			for i, path := range paths {
-				documents[i], err = readInput(command, path, func(in io.Reader, name string) (asyncapi.Document, error) {
-					return asyncapi.Read(in, name, naming)
-				})
-				if err != nil {
-					return err
-				}
 			}
 			target, done, err := cluster.open(command.Context())
 			if err != nil {
 				return err
 			}
 			defer done()
-			want, notes := declare.Request(documents...)
-			result, err = target.Apply(command.Context(), want, planned.options())
-			result.Notes = notes
+			result, err = target.ApplyDocuments(command.Context(), documents, planned.options())
 			return err
 		},
 	}
-	flags := command.Flags()
-	flags.StringVar(&naming.Stream, "stream", "", "put the topics in the stream at `PATH`, creating it if need be")
-	flags.StringArrayVar(&params, "param", nil, "fill a placeholder, as `NAME=VALUE`")
-	flags.StringVar(&naming.Prefix, "prefix", "", "put `TEXT` before each topic's name")
-	flags.StringVar(&naming.Slash, "slash", "", "replace each / in an address with `TEXT`")
+	naming.add(command, "")
 	planned.add(command)
 	cluster.add(command)
 	command.MarkFlagsMutuallyExclusive("stream", "bootstrap")
 	return command
+}
+
+// namingFlags say how the channels of documents become topics.
+type namingFlags struct {
+	options asyncapi.Options
+	params  []string
+}
+
+// add starts each flag's help with when.
+func (f *namingFlags) add(command *cobra.Command, when string) {
+	flags := command.Flags()
+	flags.StringVar(&f.options.Stream, "stream", "", when+"put the topics in the stream at `PATH`, creating it if need be")
+	flags.StringArrayVar(&f.params, "param", nil, when+"fill a placeholder, as `NAME=VALUE`")
+	flags.StringVar(&f.options.Prefix, "prefix", "", when+"put `TEXT` before each topic's name")
+	flags.StringVar(&f.options.Slash, "slash", "", when+"replace each / in an address with `TEXT`")
+}
+
+func (f *namingFlags) read(command *cobra.Command, paths []string) (documents []asyncapi.Document, err error) {
+	for _, name := range []string{"stream", "param", "prefix", "slash"} {
+		if len(paths) == 0 && command.Flags().Changed(name) {
+			return nil, fmt.Errorf("--%s needs --apply", name)
+		}
+	}
+	if f.options.Params, err = pairs("--param", f.params); err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		document, err := readInput(command, path, func(in io.Reader, name string) (asyncapi.Document, error) {
+			return asyncapi.Read(in, name, f.options)
+		})
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
 }
 
 // planFlags belong to the commands that carry out a plan.
@@ -105,40 +123,4 @@ func (f *planFlags) report(command *cobra.Command, result declare.Result, failur
 		outcome.Error = failure.Error()
 	}
 	return errors.Join(failure, printIndented(command, outcome))
-}
-
-func printIndented(command *cobra.Command, value any) error {
-	encoder := json.NewEncoder(command.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// readInput parses the file at path, or standard input for "-".
-func readInput[T any](command *cobra.Command, path string, parse func(io.Reader, string) (T, error)) (parsed T, _ error) {
-	if path == "-" {
-		return parse(command.InOrStdin(), "stdin")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return parsed, err
-	}
-	defer file.Close()
-	return parse(file, path)
-}
-
-// pairs reads the NAME=VALUE arguments of a repeated flag.
-func pairs(flag string, arguments []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, argument := range arguments {
-		name, value, ok := strings.Cut(argument, "=")
-		if !ok || name == "" {
-			return nil, fmt.Errorf("%s %q is not of the form NAME=VALUE", flag, argument)
-		}
-		if earlier, twice := values[name]; twice && earlier != value {
-			return nil, fmt.Errorf("%s gives %s two values, %q and %q", flag, name, earlier, value)
-		}
-		values[name] = value
-	}
-	return values, nil
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/internal/declare"
 	"github.com/rivulet-streams/rivulet/internal/locate"
-	"github.com/rivulet-streams/rivulet/stream/asyncapi"
 )
 
 const off = "off"
@@ -29,6 +28,7 @@ type brokerFlags struct {
 	memory, fsync          bool
 	kafka, kafkaTLS, apply []string
 	http, https, restProxy string
+	naming                 namingFlags
 	logLevel               slog.Level
 }
 
@@ -55,6 +55,7 @@ func (f *brokerFlags) register(command *cobra.Command, defaults ports) {
 	flags.StringArrayVar(&f.config.AllowHosts, "allow-host", nil, "also answer HTTP requests addressed to the host `NAME`; repeatable")
 	flags.StringArrayVar(&f.config.TopicMaps, "topic-map", nil, "send the plain topic names that match to a stream: `GLOB:/stream`; repeatable, and remembered")
 	flags.StringArrayVar(&f.apply, "apply", nil, "create the topics of an AsyncAPI `FILE` before it is ready; repeatable")
+	f.naming.add(command, "with --apply, ")
 	flags.DurationVar(&f.config.RebalanceDelay, "rebalance-delay", 0, "how long a new group waits for more members")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelWarn, "least `LEVEL` to log: debug, info, warn or error")
 }
@@ -69,6 +70,10 @@ func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	documents, err := f.naming.read(command, f.apply)
+	if err != nil {
+		return nil, err
+	}
 	config.Logger = slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: f.logLevel}))
 	server, err := locate.Serve(command.Context(), config)
 	if errors.Is(err, syscall.EADDRINUSE) {
@@ -77,8 +82,8 @@ func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range f.apply {
-		if err := declare.ApplyFile(command.Context(), server.ClientConfig(), path, asyncapi.Options{}, command.ErrOrStderr()); err != nil {
+	if len(documents) > 0 {
+		if err := declare.ApplyUnattended(command.Context(), server.ClientConfig(), command.ErrOrStderr(), documents...); err != nil {
 			return nil, errors.Join(fmt.Errorf("--apply: %w", err), server.Close())
 		}
 	}

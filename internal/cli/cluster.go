@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +13,7 @@ import (
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/declare"
 	"github.com/rivulet-streams/rivulet/internal/locate"
+	"github.com/rivulet-streams/rivulet/internal/textfile"
 )
 
 // passwordVariable keeps a cluster's password off the command line, where
@@ -68,23 +69,20 @@ func (f *clusterFlags) tlsConfig() (*tls.Config, error) {
 	if !f.tls && f.ca+f.certificate == "" {
 		return nil, nil
 	}
-	config := &tls.Config{}
-	if f.ca != "" {
-		pem, err := os.ReadFile(f.ca)
-		if err != nil {
-			return nil, err
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", f.ca)
-		}
+	config, err := locate.Trusting(f.ca)
+	if err != nil {
+		return nil, fmt.Errorf("--tls-ca: %w", err)
 	}
-	if f.certificate != "" {
-		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
-		if err != nil {
-			return nil, fmt.Errorf("--tls-cert: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
+	if f.certificate == "" {
+		return config, nil
 	}
+	chain, chainErr := textfile.ReadFile(f.certificate)
+	key, keyErr := textfile.ReadFile(f.key)
+	pair, err := tls.X509KeyPair(chain, key)
+	if err := cmp.Or(chainErr, keyErr, err); err != nil {
+		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	config.Certificates = []tls.Certificate{pair}
 	return config, nil
 }
 

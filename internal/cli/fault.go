@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -127,12 +126,4 @@ func newFaultClearCommand() *cobra.Command {
 			return err
 		}),
 	}
-}
-
-func wholeNumber(name, text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil {
-		return 0, fmt.Errorf("%s must be a whole number, not %q", name, text)
-	}
-	return n, nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,17 +16,13 @@ import (
 )
 
 func newKStreamsCommand() *cobra.Command {
-	command := &cobra.Command{
+	return family(&cobra.Command{
 		Use:   "kstreams",
 		Short: "Predict, create, check and reset a Kafka Streams application's internal topics",
 		Long: `These commands read FILE, or standard input: either the text of
 Topology.describe(), or a list of stores, one a line, with a trailing "!" on
 those that a repartition comes before.`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(newPredictCommand(), newCreateInternalCommand(), newCheckInternalCommand(), newResetApplicationCommand())
-	return command
+	}, newPredictCommand(), newCreateInternalCommand(), newCheckInternalCommand(), newResetApplicationCommand())
 }
 
 // topologyFlags supply what a topology's text does not say.
@@ -94,11 +91,21 @@ func (f *topologyFlags) parse() error {
 		return err
 	}
 	for name, kind := range kinds {
-		if o.Stores[name], err = kstreams.ParseStore(kind); err != nil {
+		if o.Stores[name], err = parseStore(kind); err != nil {
 			return fmt.Errorf("--store %s: %w", name, err)
 		}
 	}
-	return kstreams.CheckApplicationID(o.ApplicationID)
+	return nil
+}
+
+// parseStore reads "KIND" or "KIND:RETENTION".
+func parseStore(text string) (kstreams.Store, error) {
+	kind, period, timed := strings.Cut(text, ":")
+	retention, err := stream.ParseDuration(period)
+	if timed && (err != nil || retention == 0) {
+		return kstreams.Store{}, fmt.Errorf("%q is not a retention: write it like 90m or 7d", period)
+	}
+	return kstreams.Store{Kind: kstreams.StoreKind(strings.ToLower(kind)), Retention: time.Duration(retention)}, nil
 }
 
 // application is a prediction with the broker that it was made for.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -56,7 +57,7 @@ with rivulet, maprcli, mapr, hadoop and maprlogin.`,
 			}()
 			status := server.Status()
 			login := variable{ticket.LocationVariable, filepath.Join(scratch, "ticket")}
-			for _, v := range append(brokerVariables(status.HTTP, status), path, login) {
+			for _, v := range append(brokerVariables(cmp.Or(status.HTTP, status.HTTPS), status), path, login) {
 				if err := os.Setenv(v.name, v.value); err != nil {
 					return err
 				}

@@ -2,6 +2,8 @@ package declare
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -35,36 +37,35 @@ type Result struct {
 	Applied bool `json:"applied"`
 }
 
-// Request gathers what documents declare, and their notes.
-func Request(documents ...asyncapi.Document) (plan.Request, []asyncapi.Note) {
-	var want plan.Request
-	var notes []asyncapi.Note
-	for _, document := range documents {
-		want.Streams, notes = append(want.Streams, document.Streams...), append(notes, document.Notes...)
-		for _, t := range document.Topics {
-			want.Topics = append(want.Topics, plan.Topic{Declaration: t.Declaration, Source: t.At.String()})
-		}
-	}
-	return want, notes
-}
-
-// ApplyFile applies a document to Rivulet and prints the plan. It refuses to
-// drop messages, since nobody is there to agree.
-func ApplyFile(ctx context.Context, config client.Config, path string, o asyncapi.Options, out io.Writer) error {
-	document, err := asyncapi.ReadFile(path, o)
-	if err != nil {
-		return err
-	}
+// ApplyUnattended applies documents to Rivulet and prints the plan. It refuses
+// to drop messages, since nobody is there to agree.
+func ApplyUnattended(ctx context.Context, config client.Config, out io.Writer, documents ...asyncapi.Document) error {
 	t, err := Open(config)
 	if err != nil {
 		return err
 	}
 	defer t.Close()
-	want, notes := Request(document)
-	result, err := t.Apply(ctx, want, Options{})
-	result.Notes = notes
+	result, err := t.ApplyDocuments(ctx, documents, Options{})
 	result.Print(out)
+	if errors.Is(err, stream.ErrUnconfirmed) {
+		return stream.Errorf(stream.ErrUnconfirmed, "nothing was changed: the plan would drop stored messages; to agree to that, first run rivulet apply with --yes")
+	}
 	return err
+}
+
+// ApplyDocuments is [Target.Apply] for all that the documents declare.
+func (t *Target) ApplyDocuments(ctx context.Context, documents []asyncapi.Document, o Options) (Result, error) {
+	var want plan.Request
+	var notes []asyncapi.Note
+	for _, document := range documents {
+		want.Streams, notes = append(want.Streams, document.Streams...), append(notes, document.Notes...)
+		for _, topic := range document.Topics {
+			want.Topics = append(want.Topics, plan.Topic{Declaration: topic.Declaration, Source: topic.At.String()})
+		}
+	}
+	result, err := t.Apply(ctx, want, o)
+	result.Notes = notes
+	return result, err
 }
 
 // Apply plans a request and carries it out. If it refuses any part, it changes
@@ -84,7 +85,7 @@ func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Resul
 	for i := range r.Topics {
 		if step := &r.Topics[i]; step.Grows {
 			if step.Keys, err = t.countKeys(ctx, step.Declaration); err != nil {
-				step.Advise("keys may move to other partitions and so lose their order; they could not be counted: %v", err)
+				step.Advice = append(step.Advice, fmt.Sprint("keys may move to other partitions and so lose their order; they could not be counted: ", err))
 			}
 		}
 	}
@@ -96,7 +97,7 @@ func (t *Target) Apply(ctx context.Context, want plan.Request, o Options) (Resul
 	case o.DryRun:
 		return r, t.commitToRivulet(ctx, r.Plan, true)
 	case r.Drops() && !o.Yes:
-		return r, stream.Errorf(stream.ErrInvalid, "nothing was changed: the plan would drop stored messages, which needs --yes")
+		return r, stream.Errorf(stream.ErrUnconfirmed, "nothing was changed: the plan would drop stored messages, which needs --yes")
 	case !r.Changes():
 	case t.IsKafka():
 		if err := t.commitToKafka(ctx, r.Plan); err != nil {

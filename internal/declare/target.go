@@ -3,6 +3,7 @@
 package declare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type Target struct {
 	Admin  *kadm.Client
 
 	kafka *kgo.Client
-	// http is nil for a Kafka cluster.
+	// rivulet is nil for a Kafka cluster.
 	rivulet *maprrest.Client
 }
 
@@ -68,7 +69,8 @@ func (t *Target) Catalog(ctx context.Context, detailed func(name string) bool) (
 		return t.kafkaCatalog(ctx, detailed)
 	}
 	var c stream.Catalog
-	return c, t.rivulet.API(ctx, http.MethodGet, "/api/catalog", nil, &c)
+	err := t.rivulet.API(ctx, http.MethodGet, "/api/catalog", nil, &c)
+	return c, err
 }
 
 // Span is the offsets that a partition's committed messages lie between.
@@ -82,10 +84,8 @@ func (t *Target) Spans(ctx context.Context, topics ...string) (map[string][]Span
 	}
 	starts, startErr := t.Admin.ListStartOffsets(ctx, topics...)
 	ends, endErr := t.Admin.ListCommittedOffsets(ctx, topics...)
-	for _, err := range []error{startErr, endErr, starts.Error(), ends.Error()} {
-		if err != nil {
-			return nil, fmt.Errorf("listing offsets: %w", err)
-		}
+	if err := cmp.Or(startErr, endErr, starts.Error(), ends.Error()); err != nil {
+		return nil, fmt.Errorf("listing offsets: %w", err)
 	}
 	for _, topic := range topics {
 		for p := range int32(len(ends[topic])) {

@@ -16,21 +16,26 @@ import (
 // trust returns the settings that accept the certificates of RIVULET_CA_FILE, or
 // else of the given file, or else of the system.
 func trust(caFile string) (*tls.Config, error) {
-	if caFile = cmp.Or(os.Getenv("RIVULET_CA_FILE"), caFile); caFile == "" {
-		return &tls.Config{}, nil
-	}
-	file, err := os.Open(caFile)
+	config, err := Trusting(cmp.Or(os.Getenv("RIVULET_CA_FILE"), caFile))
 	if err != nil {
 		return nil, fmt.Errorf("the certificate to trust (RIVULET_CA_FILE): %w", err)
 	}
-	defer file.Close()
-	text, err := textfile.Read(file, caFile)
+	return config, nil
+}
+
+// Trusting returns the settings that accept the certificates of a PEM file, or
+// with no file those of the system.
+func Trusting(caFile string) (*tls.Config, error) {
+	if caFile == "" {
+		return &tls.Config{}, nil
+	}
+	text, err := textfile.ReadFile(caFile)
 	if err != nil {
 		return nil, err
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM(text) {
-		return nil, fmt.Errorf("%s (RIVULET_CA_FILE) holds no certificate in PEM", caFile)
+		return nil, fmt.Errorf("%s holds no certificate in PEM", caFile)
 	}
 	return &tls.Config{RootCAs: roots}, nil
 }

@@ -4,6 +4,7 @@ package textfile
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,4 +24,14 @@ func Read(r io.Reader, name string) ([]byte, error) {
 		return nil, stream.Errorf(stream.ErrTooLarge, "%s is larger than the limit of %d MiB", name, stream.MaxDocument>>20)
 	}
 	return text, nil
+}
+
+// ReadFile is [Read] for the file at path.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Read(file, path)
 }

@@ -99,6 +99,8 @@ func TestRefusals(t *testing.T) {
 		{"good\ntwo words", kstreams.Options{}, `f:2: "two words" is not a store's name`},
 		{" \n", kstreams.Options{}, "f is empty"},
 		{"s", kstreams.Options{Stores: map[string]kstreams.Store{"z": {}}}, `no store named "z"`},
+		{"s", kstreams.Options{Stores: map[string]kstreams.Store{"s": {Kind: "windowed"}}}, `"windowed" is not a kind of store`},
+		{"s", kstreams.Options{Stores: map[string]kstreams.Store{"s": {Kind: kstreams.KeyValue, Retention: 1}}}, "has no retention"},
 		{count, kstreams.Options{SourcePartitions: map[string]int{"z": 1}}, `reads no topic named "z"`},
 		{strings.Replace(count, "Source:", "Sauce:", 1), kstreams.Options{}, "f:3: "},
 		{"Sub-topology: 0\nSink: s (topic: t)\n<-- gone", kstreams.Options{}, `f:2: s follows "gone"`},

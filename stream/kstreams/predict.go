@@ -21,7 +21,9 @@ type Options struct {
 	Partitions int
 	// Replicas is 0 for the broker's default.
 	Replicas int
-	Stores   map[string]Store
+	// Stores describes stores by name. Others are taken for key-value stores,
+	// unless their names show a join.
+	Stores map[string]Store
 	// External names the application's own topics that look like internal ones.
 	External []string
 	// ReuseSourceTopics is the optimization reuse.ktable.source.topics.
@@ -79,18 +81,10 @@ func maprStream(id string, role Role) string {
 	return maprRoot + id + "/kafka-internal-stream"
 }
 
-// CheckApplicationID reports whether id can begin a topic's name.
-func CheckApplicationID(id string) error {
-	if !legalName(id) || id == "." || id == ".." {
-		return stream.Errorf(stream.ErrInvalid, "application id %.100q cannot begin a topic's name: use letters, digits, '.', '_' and '-'", id)
-	}
-	return nil
-}
-
 // Predict returns the internal topics that t needs.
 func Predict(t Topology, o Options) (Prediction, error) {
-	if err := CheckApplicationID(o.ApplicationID); err != nil {
-		return Prediction{}, err
+	if id := o.ApplicationID; !legalName.MatchString(id) || id == "." || id == ".." {
+		return Prediction{}, stream.Errorf(stream.ErrInvalid, "application id %.100q cannot begin a topic's name: use letters, digits, '.', '_' and '-'", id)
 	}
 	p := predictor{Options: o, internal: t.repartitionTopics(o.External), counts: map[string]count{}, stores: map[string]bool{}}
 	p.result.ApplicationID, p.result.External = o.ApplicationID, slices.Clone(o.External)
@@ -98,7 +92,7 @@ func Predict(t Topology, o Options) (Prediction, error) {
 	if err := p.predictParts(t.parts); err != nil {
 		return Prediction{}, err
 	}
-	if err := cmp.Or(p.checkOptionsUsed(), p.checkNames()); err != nil {
+	if err := cmp.Or(p.checkOptions(), p.checkNames()); err != nil {
 		return Prediction{}, err
 	}
 	if len(p.kindAssumed) > 0 {
@@ -236,11 +230,14 @@ func (p *predictor) add(t Topic, name string, partitions count, config map[strin
 	p.result.Topics = append(p.result.Topics, t)
 }
 
-// checkOptionsUsed keeps a misspelt name from passing for a correct prediction.
-func (p *predictor) checkOptionsUsed() error {
+// checkOptions keeps a misspelt name from passing for a correct prediction.
+func (p *predictor) checkOptions() error {
 	for _, name := range slices.Sorted(maps.Keys(p.Stores)) {
 		if _, ok := p.stores[name]; !ok {
 			return stream.Errorf(stream.ErrInvalid, "the topology has no store named %q", name)
+		}
+		if err := p.Stores[name].check(name); err != nil {
+			return err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.SourcePartitions)) {
@@ -264,7 +261,7 @@ func (p *predictor) checkNames() error {
 		return stream.Errorf(stream.ErrInvalid, "the application id is too long by %d: it makes topic %s %d characters long, and the limit is %d; use an id of at most %d characters", excess, longest, len(longest), stream.MaxTopicName, len(id)-excess)
 	}
 	for _, t := range p.result.Topics {
-		if !legalName(t.Name) {
+		if !legalName.MatchString(t.Name) {
 			return stream.Errorf(stream.ErrInvalid, "internal topic %q would have an illegal name: name its store or operator with letters, digits, '.', '_' and '-'", t.Name)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rivulet-streams/rivulet/stream"
@@ -33,24 +32,16 @@ type Store struct {
 	Retention time.Duration
 }
 
-// ParseStore reads "KIND" or "KIND:RETENTION", such as "window:90m".
-func ParseStore(text string) (Store, error) {
-	kind, period, timed := strings.Cut(text, ":")
-	s := Store{Kind: StoreKind(strings.ToLower(kind))}
-	if !slices.Contains([]StoreKind{KeyValue, Window, Session, Join, Versioned, Unlogged}, s.Kind) {
-		return s, stream.Errorf(stream.ErrInvalid, "%q is not a kind of store: use keyvalue, window, session, join, versioned or unlogged", kind)
+func (s Store) check(name string) error {
+	switch {
+	case !slices.Contains([]StoreKind{KeyValue, Window, Session, Join, Versioned, Unlogged}, s.Kind):
+		return stream.Errorf(stream.ErrInvalid, "store %s: %q is not a kind of store: use keyvalue, window, session, join, versioned or unlogged", name, s.Kind)
+	case s.Retention < 0:
+		return stream.Errorf(stream.ErrInvalid, "store %s: its retention of %v is negative", name, s.Retention)
+	case s.Retention > 0 && (s.Kind == KeyValue || s.Kind == Unlogged):
+		return stream.Errorf(stream.ErrInvalid, "store %s: a store of kind %s has no retention", name, s.Kind)
 	}
-	if !timed {
-		return s, nil
-	}
-	if s.Kind == KeyValue || s.Kind == Unlogged {
-		return s, stream.Errorf(stream.ErrInvalid, "a store of kind %s has no retention", s.Kind)
-	}
-	var err error
-	if s.Retention, err = time.ParseDuration(period); err != nil || s.Retention <= 0 {
-		return s, stream.Errorf(stream.ErrInvalid, "%q is not a retention: write it like 90m or 48h", period)
-	}
-	return s, nil
+	return nil
 }
 
 var (

@@ -6,6 +6,7 @@ package kstreams
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/rivulet-streams/rivulet/internal/textfile"
@@ -67,7 +68,7 @@ func parseList(lines []line) (Topology, error) {
 	index := map[string]int{}
 	for _, l := range lines {
 		name, repartitioned := strings.CutSuffix(l.text, "!")
-		if name = strings.TrimSpace(name); !legalName(name) {
+		if name = strings.TrimSpace(name); !legalName.MatchString(name) {
 			return Topology{}, l.errorf("%.100q is not a store's name: use letters, digits, '.', '_' and '-', with one store a line", l.text)
 		}
 		if i, twice := index[name]; twice {
@@ -82,11 +83,4 @@ func parseList(lines []line) (Topology, error) {
 
 // legalName checks a name's characters. Its length is checked where the
 // application id is known.
-func legalName(name string) bool {
-	for ; len(name) > stream.MaxTopicName/2; name = name[stream.MaxTopicName/2:] {
-		if stream.CheckTopicName(name[:stream.MaxTopicName/2]) != nil {
-			return false
-		}
-	}
-	return name != "" && stream.CheckTopicName("_"+name) == nil
-}
+var legalName = regexp.MustCompile(`^[\w.-]+$`)

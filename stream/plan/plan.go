@@ -112,8 +112,8 @@ type planner struct {
 	metrics map[string]string
 }
 
-// Steps returns the streams' steps, then the topics'.
-func (p Plan) Steps() []Step {
+// steps returns the streams' steps, then the topics'.
+func (p Plan) steps() []Step {
 	var steps []Step
 	for _, s := range p.Streams {
 		steps = append(steps, s.Step)
@@ -126,18 +126,18 @@ func (p Plan) Steps() []Step {
 
 // Changes reports whether there is anything to do.
 func (p Plan) Changes() bool {
-	return slices.ContainsFunc(p.Steps(), func(s Step) bool { return s.Action != Unchanged })
+	return slices.ContainsFunc(p.steps(), func(s Step) bool { return s.Action != Unchanged })
 }
 
 // Drops reports whether the plan would lose stored messages.
 func (p Plan) Drops() bool {
-	return slices.ContainsFunc(p.Steps(), func(s Step) bool { return len(s.Drops) > 0 })
+	return slices.ContainsFunc(p.steps(), func(s Step) bool { return len(s.Drops) > 0 })
 }
 
 // Refusals returns each reason that the plan cannot be carried out, with its place.
 func (p Plan) Refusals() []string {
 	var refusals []string
-	for _, s := range p.Steps() {
+	for _, s := range p.steps() {
 		for _, why := range s.Refusals {
 			if why = s.Name + ": " + why; s.Source != "" {
 				why = s.Source + ": " + why
@@ -148,13 +148,13 @@ func (p Plan) Refusals() []string {
 	return refusals
 }
 
-// Advise adds a remark that does not stop the plan.
-func (s *Step) Advise(format string, args ...any) {
+// advise adds a remark that does not stop the plan.
+func (s *Step) advise(format string, args ...any) {
 	s.Advice = append(s.Advice, fmt.Sprintf(format, args...))
 }
 
-// Refuse adds a reason that the step cannot be taken.
-func (s *Step) Refuse(format string, args ...any) {
+// refuse adds a reason that the step cannot be taken.
+func (s *Step) refuse(format string, args ...any) {
 	s.Refusals = append(s.Refusals, fmt.Sprintf(format, args...))
 }
 

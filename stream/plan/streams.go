@@ -11,7 +11,7 @@ import (
 func (p *planner) planStream(d stream.PathDeclaration) {
 	step := StreamStep{Step{Name: d.Path, Action: Unchanged}, d.Options}
 	if err := p.changeStream(&step); err != nil {
-		step.Refuse("%v", err)
+		step.refuse("%v", err)
 	}
 	p.Streams = append(p.Streams, step)
 }

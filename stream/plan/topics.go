@@ -15,7 +15,7 @@ func (p *planner) planTopic(want Topic) {
 	step := TopicStep{Step: Step{Name: want.Name, Action: Unchanged, Source: want.Source}}
 	home, err := p.place(&want)
 	if err != nil {
-		step.Refuse("%v", err)
+		step.refuse("%v", err)
 		p.Topics = append(p.Topics, step)
 		return
 	}
@@ -26,7 +26,7 @@ func (p *planner) planTopic(want Topic) {
 	case twice && reflect.DeepEqual(earlier.Declaration, want.Declaration):
 		return
 	case twice:
-		step.Refuse("it is declared differently, under another spelling or in another file, at %s", earlier.Source)
+		step.refuse("it is declared differently, under another spelling or in another file, at %s", earlier.Source)
 	case exists:
 		p.update(&step, want.Declaration, before, home)
 	default:
@@ -54,10 +54,10 @@ func (p *planner) create(step *TopicStep, want stream.Declaration, home *stream.
 	if home != nil {
 		partitions = cmp.Or(partitions, home.DefaultPartitions)
 		if err := stream.CheckPartitions(stream.FieldPartitions, partitions); err != nil {
-			step.Refuse("%v", err)
+			step.refuse("%v", err)
 		}
 	} else if other, taken := p.metrics[metricName(want.Name)]; taken {
-		step.Refuse("Kafka cannot hold it beside %s, since its metrics do not tell '.' from '_'", other)
+		step.refuse("Kafka cannot hold it beside %s, since its metrics do not tell '.' from '_'", other)
 	}
 	p.metrics[metricName(want.Name)] = want.Name
 	if partitions != 0 {
@@ -69,7 +69,7 @@ func (p *planner) create(step *TopicStep, want stream.Declaration, home *stream.
 	for _, name := range slices.Sorted(maps.Keys(want.Config)) {
 		step.change(name, "", want.Config[name])
 	}
-	step.CheckInSync(want.Replicas, want.Config[stream.ConfigMinInSyncReplicas])
+	step.checkInSync(want.Replicas, want.Config[stream.ConfigMinInSyncReplicas])
 }
 
 func metricName(topic string) string { return strings.ReplaceAll(topic, ".", "_") }
@@ -82,7 +82,7 @@ func (p *planner) update(step *TopicStep, want stream.Declaration, before stream
 	switch {
 	case want.Replicas == 0 || want.Replicas == replicas:
 	case home == nil:
-		step.Advise("its replicas stay at %d, not the %d declared: Kafka changes them only through kafka-reassign-partitions.sh", replicas, want.Replicas)
+		step.advise("its replicas stay at %d, not the %d declared: Kafka changes them only through kafka-reassign-partitions.sh", replicas, want.Replicas)
 	default:
 		step.change("replicas", strconv.Itoa(replicas), strconv.Itoa(want.Replicas))
 		replicas, step.Declaration.Replicas = want.Replicas, want.Replicas
@@ -110,7 +110,7 @@ func (p *planner) update(step *TopicStep, want stream.Declaration, before stream
 		replicas = 0
 	}
 	if _, declared := want.Config[stream.ConfigMinInSyncReplicas]; declared || want.Replicas != 0 {
-		step.CheckInSync(min(replicas, cmp.Or(want.Replicas, replicas)), after.Config[stream.ConfigMinInSyncReplicas])
+		step.checkInSync(min(replicas, cmp.Or(want.Replicas, replicas)), after.Config[stream.ConfigMinInSyncReplicas])
 	}
 }
 
@@ -129,9 +129,9 @@ func (step *TopicStep) planPartitions(want int, before stream.StoredTopic, home 
 	case want == 0 || want == before.Partitions:
 		return
 	case want < before.Partitions:
-		step.Refuse("partitions cannot go down from %d to %d. To make the topic again with %[2]d:\n%s", before.Partitions, want, recreationSteps(before.Name))
+		step.refuse("partitions cannot go down from %d to %d. To make the topic again with %[2]d:\n%s", before.Partitions, want, recreationSteps(before.Name))
 	case home != nil && home.Changelog:
-		step.Refuse("its stream is a changelog, which fixes the partition count at %d", before.Partitions)
+		step.refuse("its stream is a changelog, which fixes the partition count at %d", before.Partitions)
 	default:
 		step.Declaration.Partitions, step.Grows = want, before.Messages > 0
 	}
@@ -150,14 +150,14 @@ func recreationSteps(name string) string {
 		"  4. publish the saved messages by key, not by their old partitions"
 }
 
-// CheckInSync refuses a min.insync.replicas that the replicas could never
+// checkInSync refuses a min.insync.replicas that the replicas could never
 // meet. Replicas is 0 where it is not known.
-func (step *TopicStep) CheckInSync(replicas int, setting string) {
+func (step *TopicStep) checkInSync(replicas int, setting string) {
 	inSync, _ := strconv.Atoi(setting)
 	switch {
 	case replicas == 0 && inSync > 1:
-		step.Advise("min.insync.replicas is %d but replicas is not declared; a cluster whose default is lower will refuse writes", inSync)
+		step.advise("min.insync.replicas is %d but replicas is not declared; a cluster whose default is lower will refuse writes", inSync)
 	case replicas > 0 && inSync > replicas:
-		step.Refuse("min.insync.replicas is %d but replicas is %d, so no write with acks=all could succeed", inSync, replicas)
+		step.refuse("min.insync.replicas is %d but replicas is %d, so no write with acks=all could succeed", inSync, replicas)
 	}
 }

@@ -97,19 +97,13 @@ func (m *mirror) resumeTopic(ctx context.Context, t *topic, sources, copies []de
 	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return fmt.Errorf("reading the progress of %s: %w", t.To, err)
 	}
-	// A copy may be listed under its plain name.
-	_, bare := stream.Split(t.To)
-	saved := cursors[t.To]
-	if saved == nil {
-		saved = cursors[bare]
-	}
 	lasts, tails := map[int32]declare.Span{}, map[int32]declare.Span{}
 	stale := map[int32]bool{}
 	for i, source := range sources {
 		id, held := int32(i), copies[i]
 		p := &partition{source: source, length: held.End, unsaved: map[uint64]int{}}
 		t.partitions = append(t.partitions, p)
-		cursor := saved[id]
+		cursor := cursors[t.To][id]
 		if _, err := fmt.Sscanf(cursor.Metadata, cursorFormat, &p.next, &p.lastPrint); err != nil || p.next > source.End || cursor.At > held.End {
 			stale[id] = true
 			continue

@@ -19,6 +19,8 @@ const (
 	anyPartition                = -1
 	// spareLanes bounds the lanes that are opened only to save time.
 	spareLanes = 8
+	// For each new topic, franz-go asks about all of the lane's again.
+	routesPerLane = 128
 )
 
 // A lane is one franz-go producer. There are several because franz-go fixes

@@ -31,11 +31,11 @@ type router struct {
 	closed bool
 	// routes is keyed by every spelling in use, and byWireName by the route's own.
 	routes, byWireName map[destination]*route
-	// current takes new routes. A lane that has dropped one is only in lanes:
-	// franz-go would restart that topic's sequence numbers, and the broker
-	// could discard new messages as duplicates.
-	current map[laneKind]*lane
-	lanes   map[*lane]struct{}
+	// accepting holds the lanes that take new routes, the longest rested first. A
+	// lane that has dropped one is only in lanes: franz-go would restart that topic's
+	// sequence numbers, and the broker could discard new messages as duplicates.
+	accepting map[laneKind][]*lane
+	lanes     map[*lane]struct{}
 }
 
 type destination struct {
@@ -62,7 +62,7 @@ func newRouter(config Config) (*router, error) {
 		asker:      asker,
 		routes:     map[destination]*route{},
 		byWireName: map[destination]*route{},
-		current:    map[laneKind]*lane{},
+		accepting:  map[laneKind][]*lane{},
 		lanes:      map[*lane]struct{}{},
 	}, err
 }
@@ -125,18 +125,13 @@ func (r *router) open(to destination, wireName string, partitions int, kind lane
 	}
 	found := r.byWireName[destination{wireName, to.large}]
 	if found == nil {
-		if lane := r.current[kind]; lane == nil || lane.wouldPause() && len(r.lanes) < spareLanes {
-			opened, err := openLane(r.config, kind)
-			if err != nil {
-				return nil, err
-			}
-			r.current[kind], r.lanes[opened] = opened, struct{}{}
+		lane, err := r.laneFor(kind)
+		if err != nil {
+			return nil, err
 		}
-		found = &route{router: r, lane: r.current[kind], topic: wireName, partitions: partitions}
+		found = &route{router: r, lane: lane, topic: wireName, partitions: partitions}
 		found.cause = sync.OnceValue(found.findCause)
 		found.holds.Add(1)
-		found.lane.routes++
-		found.lane.lastTopic = time.Now()
 		r.live.Add(1)
 		r.byWireName[destination{wireName, to.large}] = found
 	}
@@ -146,6 +141,22 @@ func (r *router) open(to destination, wireName string, partitions int, kind lane
 	}
 	found.holds.Add(1)
 	return found, nil
+}
+
+// laneFor returns the lane that is to carry one more route. The caller holds r.mu.
+func (r *router) laneFor(kind laneKind) (chosen *lane, err error) {
+	others := r.accepting[kind]
+	if len(others) > 0 && (!others[0].wouldPause() || len(others) >= spareLanes) {
+		chosen, others = others[0], others[1:]
+	} else if chosen, err = openLane(r.config, kind); err != nil {
+		return nil, err
+	}
+	r.lanes[chosen] = struct{}{}
+	if chosen.routes++; chosen.routes < routesPerLane {
+		others = append(others, chosen)
+	}
+	r.accepting[kind], chosen.lastTopic = others, time.Now()
+	return chosen, nil
 }
 
 func (r *router) flush(ctx context.Context) error {
@@ -183,9 +194,7 @@ func (t *route) retire() {
 		delete(r.routes, to)
 		delete(r.byWireName, destination{t.topic, to.large})
 	}
-	if r.current[t.lane.kind] == t.lane {
-		delete(r.current, t.lane.kind)
-	}
+	r.accepting[t.lane.kind] = slices.DeleteFunc(r.accepting[t.lane.kind], func(l *lane) bool { return l == t.lane })
 	r.mu.Unlock()
 	if spellings != nil {
 		t.release()

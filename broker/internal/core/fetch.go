@@ -63,11 +63,11 @@ type FetchPart struct {
 	from, to int
 }
 
-// A Loan lets a fetch leave large batches where they are stored, and a Piece is a run of batches.
-type (
-	Loan  = store.Loan
-	Piece = store.Piece
-)
+// Loan lets a fetch leave large batches where they are stored.
+type Loan = store.Loan
+
+// Piece is a run of batches.
+type Piece = store.Piece
 
 // AbortedTransaction runs from FirstOffset to its producer's next marker.
 type AbortedTransaction struct{ ProducerID, FirstOffset int64 }

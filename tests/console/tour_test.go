@@ -126,6 +126,11 @@ func TestEveryPageIsWhole(t *testing.T) {
 		{"stream-settings", "#/stream?path=/apps/shop&tab=settings", "", "Created by"},
 		{"stream-permissions", "#/stream?path=/apps/shop&tab=permissions", "", "Everyone"},
 		{"stream-replication", "#/stream?path=/apps/shop&tab=replication", "", "/mapr/backup/apps/shop"},
+		{"edit-stream", "#/stream?path=/apps/shop&tab=settings", "Edit settings", "Compact:"},
+		{"edit-permissions", "#/stream?path=/apps/shop&tab=permissions", "Edit permissions", "no superuser"},
+		{"create-replica", "#/stream?path=/apps/shop&tab=replication", "Create replica", "other direction"},
+		{"delete-stream", "#/stream?path=/apps/shop", "Delete", "cannot be undone"},
+		{"create-topic", "#/topics", "Create topic", "Plain names"},
 		{"topics", "#/topics", "", "clicks"},
 		{"topic-partitions", orders + "&tab=partitions", "", "Partition 7"},
 		{"topic-groups", orders + "&tab=groups", "", "billing"},
@@ -155,6 +160,31 @@ func TestEveryPageIsWhole(t *testing.T) {
 		}
 		picture(p, stop.name)
 		p.keys(kb.Escape)
+	}
+
+	b.Save("seeded")
+	b.Advance(time.Hour)
+	b.AddFault(brokertest.Fault{Request: "Produce", Topic: "/apps/audit:logins", Error: "NOT_LEADER_OR_FOLLOWER", Times: 3})
+	for page, text := range map[string]string{"controls": "seeded", "activity": "Faults in force"} {
+		p.visit("#/" + page)
+		p.see("main", text, "NOT_LEADER_OR_FOLLOWER")
+		picture(p, page+"-in-use")
+	}
+}
+
+// The rule is called directly, so that no test listens beyond loopback.
+func TestAddressesAreShownAsTheBrowsersMachineReachesThem(t *testing.T) {
+	t.Parallel()
+	p := open(t, brokertest.New(t).URL())
+	for _, c := range []struct{ address, host, want string }{
+		{"127.0.0.1:9092", "broker.test", "broker.test:9092"},
+		{"http://[::1]:8082", "192.0.2.1", "http://192.0.2.1:8082"},
+		{"192.0.2.7:9092", "broker.test", "192.0.2.7:9092"},
+		{"127.0.0.1:9092", "[::1]", "127.0.0.1:9092"},
+	} {
+		if got := await[string](p, `(await import("/assets/session.js")).reachable(...args)`, c.address, c.host); got != c.want {
+			t.Errorf("from %s, %s is shown as %s", c.host, c.address, got)
+		}
 	}
 }
 

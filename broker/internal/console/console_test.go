@@ -26,6 +26,14 @@ func withUsers(t *testing.T) brokertest.Option {
 	return func(config *broker.Config) { config.Users = file }
 }
 
+func TestTheOtherPermissionsDoNotAddUpToCopying(t *testing.T) {
+	t.Parallel()
+	got := ask[core.StreamDetail](t, brokertest.New(t).As("ana"), "GET stream?path=/default", nil).May
+	if got != (core.Rights{Produce: true, Consume: true, Topic: true}) {
+		t.Errorf("in /default, a user may %+v", got)
+	}
+}
+
 func TestTopicsAreFilteredSortedAndPaged(t *testing.T) {
 	t.Parallel()
 	b := brokertest.New(t)

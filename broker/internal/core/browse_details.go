@@ -10,10 +10,10 @@ import (
 )
 
 // Rights says which of a stream's permissions a caller can use.
-type Rights struct{ Produce, Consume, Topic, Admin bool }
+type Rights struct{ Produce, Consume, Topic, Copy, Admin bool }
 
 func (s *Session) rightsOn(target *catalog.Stream) Rights {
-	return Rights{s.may(target, needProduce), s.may(target, needConsume), s.may(target, needTopic), s.may(target, needAdmin)}
+	return Rights{s.may(target, needProduce), s.may(target, needConsume), s.may(target, needTopic), s.may(target, needCopy), s.may(target, needAdmin)}
 }
 
 // StreamDetail is a stream's row, with its settings.

@@ -17,5 +17,7 @@ export function ago(time, clock = realTime) {
 /** Gives the address for Kafka clients, or "" if the broker has no such listener. */
 export const bootstrap = () => reachable(session.status.kafka || session.status.kafka_tls || "");
 
-/** Puts the host that this browser reached in place of one that means "every address". */
-export const reachable = (address) => address.replace(/(^|\/\/)(0\.0\.0\.0|\[::\])(?=:)/, (_, start) => start + location.hostname);
+const loopback = /(?<=^|\/\/)(127(\.\d+){3}|\[::1\])(?=:|$)/;
+
+/** The broker's addresses are for its own machine. On another, this puts in the host that the browser reached. */
+export const reachable = (address, host = location.hostname) => (host === "localhost" || loopback.test(host) ? address : address.replace(loopback, () => host));

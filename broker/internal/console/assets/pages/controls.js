@@ -40,7 +40,7 @@ function render([clock, faults, snapshots]) {
     card(
       "Faults",
       [faults?.length > 1 && button("Remove all", () => clearFaults()), button("Add fault", addFault, { symbol: "plus" })],
-      faults?.length ? faultTable(faults) : empty("bolt", "No faults", "Add one to see how your application takes errors, delays and lost replies."),
+      faults?.length ? faultTable(faults) : empty("bolt", "No faults", "Add one to see how your Kafka clients take errors, delays and lost replies."),
     ),
     card(
       "Snapshots",

@@ -24,7 +24,7 @@ function ranges(numbers) {
 
 function assignment({ Assigned }) {
   if (!Assigned?.length) return muted("Nothing");
-  const shares = Assigned.slice(0, 5).map((share) => h("div", topicLink(share.Topic), " ", ranges(share.Partitions ?? [])));
+  const shares = Assigned.slice(0, 5).map((share) => h("div", topicLink(share.Topic), " ", h("span.together", ranges(share.Partitions ?? []))));
   return [shares, Assigned.length > 5 && muted(`and ${count(Assigned.length - 5)} more`)];
 }
 

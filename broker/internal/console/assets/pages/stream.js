@@ -49,8 +49,8 @@ function settings(s) {
 }
 
 function access(s) {
-  const { Produce, Consume, Topic, Admin } = s.May;
-  const held = { produceperm: Produce, consumeperm: Consume, topicperm: Topic, copyperm: Produce && Consume && Topic, adminperm: Admin };
+  const { Produce, Consume, Topic, Copy, Admin } = s.May;
+  const held = { produceperm: Produce, consumeperm: Consume, topicperm: Topic, copyperm: Copy, adminperm: Admin };
   const holders = (ace) => (ace === "" ? badge("Nobody") : [h("code", ace), ace.trim() === "p" && badge("Everyone", "info")]);
   const columns = [
     { title: "Permission", cell: (p) => h("code", p) },

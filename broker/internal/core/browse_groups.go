@@ -78,7 +78,7 @@ type Place struct {
 }
 
 func (s *Session) placesOf(id string, members []group.Member) (places []Place, from *store.Store, err error) {
-	err = s.core.view(func(st *state) error {
+	err = s.core.walk(func(st *state, pause func()) error {
 		places, from = nil, st.store
 		readers := map[group.Partition]string{}
 		for _, m := range members {
@@ -89,13 +89,14 @@ func (s *Session) placesOf(id string, members []group.Member) (places []Place, f
 			}
 		}
 		for target, cursor := range st.catalog.OwnCursorsOf(id) {
-			if s.may(target, needAny) {
+			if pause(); s.may(target, needAny) {
 				p, e := group.Partition{Topic: cursor.Topic, Index: cursor.Partition}, extentIn(target, cursor.Topic.Name, cursor.Partition)
 				places = append(places, Place{Topic: p.Topic, Partition: p.Index, Committed: cursor.Offset, End: e.High, Lag: unread(e, cursor.Offset), Reader: readers[p], extent: e})
 				delete(readers, p)
 			}
 		}
 		for p, reader := range readers {
+			pause()
 			if target, err := s.streamAt(st, p.Topic.Stream, needAny); err == nil {
 				places = append(places, Place{Topic: p.Topic, Partition: p.Index, Committed: NoOffset, End: extentIn(target, p.Topic.Name, p.Index).High, Reader: reader})
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/brokertest"
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/core/coretest"
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
 	"github.com/rivulet-streams/rivulet/broker/internal/kafka"
 	"github.com/rivulet-streams/rivulet/broker/internal/metrics"
@@ -124,11 +125,10 @@ type rig struct {
 }
 
 func open(t testing.TB, dir *store.Directory) rig {
-	logger := slog.New(slog.DiscardHandler)
-	c := must(core.Open(dir, core.Config{Owner: "mapr", Logger: logger}))
-	t.Cleanup(func() { _ = c.Close() }) // A failed disk fails this too.
-	session := c.Session(core.Caller{Identity: stream.Identity{User: "mapr"}})
-	return rig{c, session, metrics.Handler(metrics.Sources{Core: c, Kafka: kafka.NewServer(c, logger)}, func(*http.Request) *core.Session { return session })}
+	c, session := coretest.Open(t, dir)
+	server := kafka.NewServer(c, slog.New(slog.DiscardHandler))
+	t.Cleanup(server.Close)
+	return rig{c, session, metrics.Handler(metrics.Sources{Core: c, Kafka: server}, func(*http.Request) *core.Session { return session })}
 }
 
 func ask(handler http.Handler) *httptest.ResponseRecorder {

@@ -1,7 +1,6 @@
 package proxy_test
 
 import (
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/broker/internal/core/coretest"
 	"github.com/rivulet-streams/rivulet/broker/internal/proxy"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
@@ -27,13 +27,10 @@ type direct struct {
 }
 
 func openDirect(t *testing.T) *direct {
-	c := must(core.Open(must(store.OpenMemory()), core.Config{Owner: "mapr", Logger: slog.New(slog.DiscardHandler)}))
-	p := proxy.New(c, proxy.Config{})
-	t.Cleanup(func() {
-		p.Close()
-		check(t, c.Close())
-	})
-	d := &direct{core: c, session: c.Session(core.Caller{Identity: stream.Identity{User: "mapr"}})}
+	d := &direct{}
+	d.core, d.session = coretest.Open(t, must(store.OpenMemory()))
+	p := proxy.New(d.core, proxy.Config{})
+	t.Cleanup(p.Close)
 	d.handler = web.Bound(p.Handler(func(*http.Request) *core.Session { return d.session }), &d.budget)
 	d.site = site{t: t, client: &http.Client{Transport: d}, base: "http://proxy.invalid", header: http.Header{"Content-Type": {jsonV2}}}
 	return d

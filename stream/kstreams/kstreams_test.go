@@ -71,9 +71,11 @@ func TestPredict(t *testing.T) {
 		if strings.Join(got, ", ") != want {
 			t.Errorf("got %q, want %s", got, want)
 		}
-		untidy := "\ufeff\r\n" + strings.NewReplacer("\n", " \t\r\n\r\n  ", ": ", ":  ", "!", " !").Replace(text)
-		if p := mustPredict(t, untidy, kstreams.Options{}); !reflect.DeepEqual(p, clean) {
-			t.Errorf("an untidy file gives %+v, not %+v", p, clean)
+		for _, ending := range []string{" \t\r\n\r\n  ", "\r"} {
+			untidy := "\ufeff\r\n" + strings.NewReplacer("\n", ending, ": ", ":  ", "!", " !").Replace(text)
+			if p := mustPredict(t, untidy, kstreams.Options{}); !reflect.DeepEqual(p, clean) {
+				t.Errorf("with lines that end in %q: %+v, not %+v", ending, p, clean)
+			}
 		}
 	}
 }

@@ -47,7 +47,7 @@ func Parse(in io.Reader, name string) (Topology, error) {
 	}
 	var lines []line
 	described, number := false, 0
-	for raw := range strings.Lines(string(text)) {
+	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
 		number++
 		if l := (line{name, number, strings.Join(strings.Fields(raw), " ")}); l.text != "" && l.text[0] != '#' {
 			lines = append(lines, l)

@@ -105,6 +105,9 @@ func (p *part) link() error {
 	for _, n := range p.nodes {
 		byName[n.name] = n
 	}
+	if stateful := slices.IndexFunc(p.nodes, func(n *node) bool { return len(n.stores) > 0 }); stateful >= 0 && len(p.sources()) == 0 {
+		return p.nodes[stateful].at.errorf("%s has a store, but its sub-topology reads no topic; is the text cut short?", p.nodes[stateful].name)
+	}
 	for _, n := range p.nodes {
 		for _, name := range n.parentNames {
 			if byName[name] == nil {

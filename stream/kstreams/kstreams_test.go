@@ -105,6 +105,7 @@ func TestRefusals(t *testing.T) {
 		{"s", kstreams.Options{Stores: map[string]kstreams.Store{"s": {Kind: kstreams.KeyValue, Retention: 1}}}, "has no retention"},
 		{count, kstreams.Options{SourcePartitions: map[string]int{"z": 1}}, `reads no topic named "z"`},
 		{strings.Replace(count, "Source:", "Sauce:", 1), kstreams.Options{}, "f:3: "},
+		{"Sub-topology: 0\nProcessor: p (stores: [s])", kstreams.Options{}, "f:2: p has a store, but its sub-topology reads no topic"},
 		{"Sub-topology: 0\nSink: s (topic: t)\n<-- gone", kstreams.Options{}, `f:2: s follows "gone"`},
 		{"Sub-topology: 0\nSource: r (topics: [x-repartition])\nSink: s (topic: x-repartition)\n<-- r", kstreams.Options{}, "no source topic leads to x-repartition"},
 		{strings.ReplaceAll(described(t, "versioned"), "priced", "KSTREAM-JOIN-1"), kstreams.Options{SourcePartitions: map[string]int{"two": 2, "also-two": 4}}, "are joined, but have 2 and 4 partitions"},

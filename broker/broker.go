@@ -113,11 +113,21 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 		b.kafka.Close()
 		return b.core.Close()
 	})
+	prepared := make(chan struct{})
+	sockets.holdUntil(prepared)
 	b.kafka.Serve(b.kafkaPipe, kafka.Endpoint{})
 	for _, l := range sockets.kafka {
 		b.kafka.Serve(l.Listener, l.advertised)
 	}
 	b.serveWeb(sockets)
+	if config.Prepare != nil {
+		if err := config.Prepare(b); err != nil {
+			sockets.close()
+			close(prepared)
+			return nil, errors.Join(err, b.Close())
+		}
+	}
+	close(prepared)
 	return b, nil
 }
 

@@ -54,6 +54,11 @@ type Config struct {
 	// RebalanceDelay is how long a new consumer group waits for more members.
 	RebalanceDelay time.Duration
 
+	// Prepare, if it is set, is called before [Start] returns, which its error
+	// makes fail. It can make streams and topics through [Broker.ClientConfig],
+	// while callers on the listeners are kept waiting.
+	Prepare func(*Broker) error
+
 	// Logger, if it is set, is told of refused requests and storage trouble.
 	Logger *slog.Logger
 }

@@ -74,6 +74,14 @@ func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(documents) > 0 {
+		config.Prepare = func(b *broker.Broker) error {
+			if err := declare.ApplyUnattended(command.Context(), b.ClientConfig(), command.ErrOrStderr(), documents...); err != nil {
+				return fmt.Errorf("--apply: %w", err)
+			}
+			return nil
+		}
+	}
 	config.Logger = slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: f.logLevel}))
 	server, err := locate.Serve(command.Context(), config)
 	if errors.Is(err, syscall.EADDRINUSE) {
@@ -81,11 +89,6 @@ func (f *brokerFlags) start(command *cobra.Command) (*locate.Server, error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if len(documents) > 0 {
-		if err := declare.ApplyUnattended(command.Context(), server.ClientConfig(), command.ErrOrStderr(), documents...); err != nil {
-			return nil, errors.Join(fmt.Errorf("--apply: %w", err), server.Close())
-		}
 	}
 	if err := server.Announce(command.Context()); err != nil {
 		return nil, errors.Join(err, server.Close())

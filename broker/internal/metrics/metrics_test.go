@@ -46,9 +46,6 @@ type samples map[string]float64
 
 func parse(t testing.TB, text string) samples {
 	t.Helper()
-	if problems := must(promlint.New(strings.NewReader(text)).Lint()); len(problems) > 0 {
-		t.Errorf("lint: %v", problems)
-	}
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	found := samples{}
 	for name, family := range must(parser.TextToMetricFamilies(strings.NewReader(text))) {
@@ -99,7 +96,11 @@ func TestAScrapeFollowsItsOwnBroker(t *testing.T) {
 	get(b.Status().RESTProxy + "/topics/none")
 
 	size := float64(must(b.Admin().StreamInfo(t.Context(), "/s")).Physical)
-	got := parse(t, get(b.URL()+"/metrics"))
+	text := get(b.URL() + "/metrics")
+	if problems := must(promlint.New(strings.NewReader(text)).Lint()); len(problems) > 0 {
+		t.Errorf("lint: %v", problems)
+	}
+	got := parse(t, text)
 	got.expect(t, samples{
 		"streams": 2, "topics": 1, "topic_partitions /s t": 1, "topic_start_offset /s t": 0, "topic_end_offset /s t": 3, "topic_bytes /s t": size,
 		"published_messages_total": 3, "published_bytes_total": size, "fetched_bytes_total": size,

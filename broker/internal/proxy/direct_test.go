@@ -22,6 +22,7 @@ type direct struct {
 	site
 	core    *core.Core
 	session *core.Session
+	proxy   *proxy.Proxy
 	budget  web.Budget
 	handler http.Handler
 }
@@ -29,9 +30,9 @@ type direct struct {
 func openDirect(t *testing.T) *direct {
 	d := &direct{}
 	d.core, d.session = coretest.Open(t, must(store.OpenMemory()))
-	p := proxy.New(d.core, proxy.Config{})
-	t.Cleanup(p.Close)
-	d.handler = web.Bound(p.Handler(func(*http.Request) *core.Session { return d.session }), &d.budget)
+	d.proxy = proxy.New(d.core, proxy.Config{})
+	t.Cleanup(d.proxy.Close)
+	d.handler = web.Bound(d.proxy.Handler(func(*http.Request) *core.Session { return d.session }), &d.budget)
 	d.site = site{t: t, client: &http.Client{Transport: d}, base: "http://proxy.invalid", header: http.Header{"Content-Type": {jsonV2}}}
 	return d
 }
@@ -72,6 +73,21 @@ func TestASpentBudgetDelaysLargeMessagesAndLosesNone(t *testing.T) {
 		}
 		consumer.reads(large + " 3")
 		readers.Wait()
+	})
+}
+
+func TestOnlyAReadThatFindsMessagesWaitsForATurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := openDirect(t)
+		consumer, start := d.subscriber(fromStart, "t"), time.Now()
+		time.AfterFunc(time.Minute, d.proxy.TakeTurns())
+		if consumer.reads(""); time.Since(start) != 0 {
+			t.Error("a read of nothing waited")
+		}
+		d.do(`POST /topics/t {"records": [{"value": 1}]}`)
+		if consumer.reads("1"); time.Since(start) != time.Minute {
+			t.Errorf("the message was read after %v", time.Since(start))
+		}
 	})
 }
 

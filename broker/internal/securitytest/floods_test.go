@@ -19,7 +19,7 @@ func TestPausedExportsAreBoundedAndCanGoOn(t *testing.T) {
 	b.Publish("t", string(value))
 	config := b.ClientConfig()
 	export := func() *http.Response {
-		request := must(http.NewRequestWithContext(t.Context(), "GET", config.URL+archive.Route+"?path=/default", nil))
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, config.URL+archive.Route+"?path=/default", nil))
 		request.Close = true
 		response := must(config.HTTPClient().Do(request))
 		t.Cleanup(func() { response.Body.Close() })

@@ -38,11 +38,11 @@ type Source struct {
 
 // Supplied reads a certificate chain and its key from PEM files, which may be one file.
 func Supplied(certPath, keyPath string) (*Source, error) {
-	chain, err := readPEM(certPath)
+	chain, err := textfile.ReadFile(certPath)
 	if err != nil {
 		return nil, err
 	}
-	key, err := readPEM(keyPath)
+	key, err := textfile.ReadFile(keyPath)
 	if err != nil {
 		return nil, err
 	}
@@ -57,15 +57,6 @@ func Supplied(certPath, keyPath string) (*Source, error) {
 	source.Roots.AppendCertsFromPEM(chain)
 	source.File, err = filepath.Abs(certPath)
 	return source, err
-}
-
-func readPEM(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return textfile.Read(file, path)
 }
 
 // Generated uses the authority in dir, making it if need be, or with no dir one

@@ -33,7 +33,7 @@ func TestDecompressionBombs(t *testing.T) {
 }
 
 func TestReadersOfWhatExpands(t *testing.T) {
-	tr := startTrial(t, 1700)
+	tr := startTrial(t, 800)
 	s, ordinary := tr.dial(), batchOf(8*mebibyte, kgo.ZstdCompression())
 	tr.must(s.produce(batchOf(200*mebibyte, kgo.ZstdCompression())))
 	for range 40 {

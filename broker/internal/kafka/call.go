@@ -6,6 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -24,6 +25,8 @@ type call struct {
 	response kmsg.Response
 	// responseSize, if it is set, is about how large the response will be.
 	responseSize int
+	// runs holds the batches that a Fetch response has stand-ins for.
+	runs map[*byte][]core.Piece
 
 	// finish, if it is set, completes the response just before it is encoded,
 	// and release frees what it refers to once it has been sent.

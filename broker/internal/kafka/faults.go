@@ -33,7 +33,7 @@ func (c *call) dispatch() (err error) {
 			c.release()
 		}
 		fetch.MaxWaitMillis = 0
-		c.response, c.responseSize, c.release = fetch.ResponseKind(), 0, nil
+		c.response, c.responseSize, c.runs, c.release = fetch.ResponseKind(), 0, nil, nil
 		_, err = c.misbehave(tried)
 	}
 	return err

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"fmt"
+	"net"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -48,7 +49,15 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 			return buffer, true
 		},
 	}
-	c.release = func() { recycle(buffer) }
+	var loan core.Loan
+	// Only a bare socket can send from a file, and an old client's batches are rewritten.
+	if _, bare := c.socket.(*net.TCPConn); bare && req.Version >= firstBatchVersion {
+		f.Loan = &loan
+	}
+	c.release = func() {
+		recycle(buffer)
+		loan.Return()
+	}
 	for _, t := range req.Topics {
 		name, err := c.topicName(req.Version >= 13, t.TopicID, t.Topic)
 		for _, p := range t.Partitions {
@@ -69,7 +78,6 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 				parts[j].Err = err
 			}
 			c.describeFetched(&partitions[j], &parts[j], req.Version, f.CommittedOnly)
-			c.responseSize += len(partitions[j].RecordBatches) + fetchPartOverhead
 		}
 		resp.Topics[i] = kmsg.FetchResponseTopic{Topic: t.Topic, TopicID: t.TopicID, Partitions: partitions}
 		c.responseSize += len(t.Topic) + fetchPartOverhead
@@ -79,8 +87,8 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 
 func (c *call) describeFetched(out *kmsg.FetchResponseTopicPartition, p *core.FetchPart, version int16, committedOnly bool) {
 	out.Default()
-	// Some clients cannot read null records.
-	out.Partition, out.RecordBatches = p.Partition, []byte{}
+	out.Partition, out.RecordBatches = p.Partition, c.recordsField(nil)
+	c.responseSize += fetchPartOverhead
 	if p.Err == nil && len(p.Batches) > 0 && version < firstBatchVersion {
 		p.Batches, p.Err = c.asMessageSet(p, version)
 	}
@@ -90,8 +98,10 @@ func (c *call) describeFetched(out *kmsg.FetchResponseTopicPartition, p *core.Fe
 	}
 	out.HighWatermark, out.LastStableOffset, out.LogStartOffset = p.High, p.Stable, p.Start
 	if len(p.Batches) > 0 {
-		out.RecordBatches = p.Batches
+		p.Pieces = []core.Piece{inMemory(p.Batches)}
 	}
+	out.RecordBatches = c.recordsField(p.Pieces)
+	c.responseSize += sizeOf(p.Pieces)
 	if committedOnly {
 		out.AbortedTransactions = make([]kmsg.FetchResponseTopicPartitionAbortedTransaction, len(p.Aborted))
 		for i, a := range p.Aborted {

@@ -2,71 +2,71 @@ package kafka
 
 import (
 	"encoding/binary"
-	"net"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/rivulet-streams/rivulet/broker/internal/core"
 )
 
-// splice encodes a Fetch response as pieces, of which each large run of batches
-// is one that is not copied. It returns nil if there is no such run.
+// minSplice is the size from which copying costs more than another piece does.
+const minSplice = 16 << 10
+
+// recordsField returns what a response is to hold for a partition's batches:
+// their bytes if they are few, and otherwise one byte that stands in for them.
+func (c *call) recordsField(run []core.Piece) []byte {
+	switch {
+	case sizeOf(run) == 0:
+		// Some clients cannot read null records.
+		return []byte{}
+	case len(run) == 1 && run[0].File == nil && run[0].Size < minSplice:
+		return run[0].Bytes
+	case c.runs == nil:
+		c.runs = map[*byte][]core.Piece{}
+	}
+	standIn := []byte{0}
+	c.runs[&standIn[0]] = run
+	return standIn
+}
+
+// splice encodes a Fetch response as pieces, with each run in its stand-in's place.
 //
 // The codec stays the only one that knows the layout: the response is encoded
-// with a 0 in place of each run, and again with a 1, and they differ where the runs go.
-func splice(header []byte, resp *kmsg.FetchResponse) net.Buffers {
-	var runs [][]byte
-	standIn := []byte{0}
+// with stand-ins of 0, and again with 1, and they differ where the runs go.
+func (c *call) splice() (pieces []core.Piece) {
+	resp := c.response.(*kmsg.FetchResponse)
+	withZeros := resp.AppendTo(nil)
+	var runs [][]core.Piece
 	for _, t := range resp.Topics {
-		for i := range t.Partitions {
-			if p := &t.Partitions[i]; len(p.RecordBatches) >= minSplice {
-				runs, p.RecordBatches = append(runs, p.RecordBatches), standIn
+		for _, p := range t.Partitions {
+			if len(p.RecordBatches) == 1 {
+				runs, p.RecordBatches[0] = append(runs, c.runs[&p.RecordBatches[0]]), 1
 			}
 		}
 	}
-	if runs == nil {
-		return nil
-	}
-	withZeros := resp.AppendTo(nil)
-	standIn[0] = 1
 	withOnes := resp.AppendTo(nil)
 
 	appendLength := kbin.AppendArrayLen
 	if resp.IsFlexible() {
 		appendLength = kbin.AppendCompactArrayLen
 	}
-	lengthSize := len(appendLength(nil, len(standIn)))
-	var pieces net.Buffers
-	between, from := header, 0
+	lengthSize := len(appendLength(nil, 1))
+	between, from := c.appendHeader(nil), 0
 	for i := range withZeros {
 		if withZeros[i] != withOnes[i] {
-			pieces = append(pieces, appendLength(append(between, withZeros[from:i-lengthSize]...), len(runs[0])), runs[0])
+			between = appendLength(append(between, withZeros[from:i-lengthSize]...), sizeOf(runs[0]))
+			pieces = append(append(pieces, inMemory(between)), runs[0]...)
 			between, from, runs = nil, i+1, runs[1:]
 		}
 	}
-	pieces = append(pieces, withZeros[from:])
-	binary.BigEndian.PutUint32(pieces[0], uint32(sizeOf(pieces)-sizePrefix))
+	pieces = append(pieces, inMemory(append(between, withZeros[from:]...)))
+	binary.BigEndian.PutUint32(pieces[0].Bytes, uint32(sizeOf(pieces)-sizePrefix))
 	return pieces
 }
 
-// minSplice is the size from which copying costs more than another piece does.
-const minSplice = 16 << 10
-
-func sizeOf(pieces net.Buffers) (size int) {
+func sizeOf(pieces []core.Piece) (size int) {
 	for _, piece := range pieces {
-		size += len(piece)
+		size += int(piece.Size)
 	}
 	return size
-}
-
-// cutFront removes and returns up to size bytes from the front of pieces.
-func cutFront(pieces *net.Buffers, size int) (front net.Buffers) {
-	for len(*pieces) > 0 && size > 0 {
-		first := (*pieces)[0]
-		n := min(len(first), size)
-		front, size = append(front, first[:n]), size-n
-		if (*pieces)[0] = first[n:]; n == len(first) {
-			*pieces = (*pieces)[1:]
-		}
-	}
-	return front
 }

@@ -110,9 +110,14 @@ func TestOffsetsByTimeMatchAPlainSearch(t *testing.T) {
 
 func TestAFlippedByteIsReportedAndNeverServed(t *testing.T) {
 	t.Parallel()
+	t.Run("in a batch that is copied", func(t *testing.T) { flipAByte(t, "damaged") })
+	t.Run("in one that is sent from its file", func(t *testing.T) { flipAByte(t, strings.Repeat("-", 100_000)+"damaged") })
+}
+
+func flipAByte(t *testing.T, damaged string) {
 	dir := t.TempDir()
 	r := newRig(t, brokertest.OnDisk(dir))
-	for _, value := range []string{"before", "damaged", "after"} {
+	for _, value := range []string{"before", damaged, "after"} {
 		r.must(r.publish("orders", 0, value))
 	}
 	r.must(r.broker.Close())
@@ -134,22 +139,33 @@ func TestAFlippedByteIsReportedAndNeverServed(t *testing.T) {
 	r.equal("past the damage", r.valuesIn(from(2).RecordBatches), "after")
 }
 
-func TestLargeAndSmallPartitionsShareAResponseAtEveryVersion(t *testing.T) {
+func TestLargeAndSmallBatchesShareAResponseAtEveryVersion(t *testing.T) {
 	t.Parallel()
-	r := openRig(t)
-	values := []string{strings.Repeat("a", 1_500_000), "small", strings.Repeat("c", 20_000), ""}
+	t.Run("memory", func(t *testing.T) { fetchMixedSizes(openRig(t)) })
+	t.Run("disk", func(t *testing.T) { fetchMixedSizes(openRig(t, brokertest.OnDisk(t.TempDir()))) })
+}
+
+func fetchMixedSizes(r *rig) {
+	values := [][]string{
+		{strings.Repeat("a", 1_100_000)},
+		{"small"},
+		{"b", strings.Repeat("c", 70_000), strings.Repeat("d", 70_000), "e", "f", strings.Repeat("g", 20_000), "h"},
+		{},
+	}
 	r.createTopic("t", int32(len(values)), nil)
 	s, request := r.dial(), fetchRequest("t", 0, 2<<20)
 	topic := &request.Topics[0]
 	topic.TopicID, topic.Partitions = s.metadata(false, named("t"))[0].TopicID, slices.Repeat(topic.Partitions, len(values))
-	for i, value := range values {
-		if topic.Partitions[i].Partition = int32(i); value != "" {
+	for i := range values {
+		topic.Partitions[i].Partition = int32(i)
+		for _, value := range values[i] {
 			s.produce("t", int32(i), batchOf(value))
 		}
 	}
 	for version := int16(4); version <= request.MaxVersion(); version++ {
-		for i, p := range s.ask(version, request).(*kmsg.FetchResponse).Topics[0].Partitions {
-			r.equal("a partition holds its own message", r.valuesIn(p.RecordBatches) == values[i], true)
+		partitions := s.ask(version, request).(*kmsg.FetchResponse).Topics[0].Partitions
+		for i, want := range values {
+			r.equal("a partition holds its own messages", r.valuesIn(partitions[i].RecordBatches) == strings.Join(want, " "), true)
 		}
 	}
 }

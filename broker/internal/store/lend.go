@@ -15,8 +15,8 @@ const (
 	minLentFromFile   = 64 << 10
 )
 
-// Piece is a run of whole batches that have been checked: Bytes, which must not
-// be changed, or else a part of File.
+// Piece is a run of batches that have been checked: the Size bytes at Offset in
+// File, or if that is nil in Bytes, which must not be changed.
 type Piece struct {
 	Bytes        []byte
 	File         *os.File

@@ -28,6 +28,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -177,9 +178,21 @@ func (b Batch) CheckCRC() error {
 	return nil
 }
 
-func (b Batch) checksum() uint32 {
+func (b Batch) checksum() (sum uint32) {
+	// Given more at once, the library reads three places far apart. That defeats
+	// the processor's prefetching, and more than halves the speed on stored data.
+	const run = 7 * 504
 	// The standard library keeps this table, so asking for it builds nothing.
-	return crc32.Checksum(b[attributesAt:], crc32.MakeTable(crc32.Castagnoli))
+	table := crc32.MakeTable(crc32.Castagnoli)
+	for part := range slices.Chunk(b[attributesAt:], run) {
+		sum = crc32.Update(sum, table, part)
+	}
+	return sum
+}
+
+// Checksummed returns the end of the batch that its CRC-32C covers, with that checksum.
+func (b Batch) Checksummed() (covered []byte, sum uint32) {
+	return b[attributesAt:], uint32(b.int32(checksumAt))
 }
 
 // seal brings the length and checksum up to date.

@@ -77,12 +77,12 @@ func (j *Journal) End() Position { return Position(j.end.Load()) }
 // Append writes one entry, which needs a header, and returns where its
 // payloads begin. They lie there back to back. After an error the journal
 // must not be appended to again.
-func (j *Journal) Append(header []byte, payloads [][]byte) (Position, error) {
+func (j *Journal) Append(header []byte, payloads []Payload) (Position, error) {
 	p := prefix{headerSize: uint32(len(header)), bodyCRC: crc32.Checksum(header, castagnoli), synced: Position(j.synced.Load())}
 	for _, payload := range payloads {
-		p.payloadSize += uint32(len(payload))
+		p.payloadSize += uint32(len(payload.Data))
 		if !j.Volatile {
-			p.bodyCRC = crc32.Update(p.bodyCRC, castagnoli, payload)
+			p.bodyCRC = payload.extend(p.bodyCRC)
 		}
 	}
 	if err := j.makeRoom(p.frameSize() + prefixSize); err != nil {
@@ -100,12 +100,12 @@ func (j *Journal) Append(header []byte, payloads [][]byte) (Position, error) {
 	}
 	buffer := append(p.appendTo(j.buffer[:0], start), header...)
 	for _, payload := range payloads {
-		if len(payload) < directWriteSize && len(buffer) < writeBufferSize {
-			buffer = append(buffer, payload...)
+		if len(payload.Data) < directWriteSize && len(buffer) < writeBufferSize {
+			buffer = append(buffer, payload.Data...)
 			continue
 		}
 		write(buffer)
-		write(payload)
+		write(payload.Data)
 		buffer = buffer[:0]
 	}
 	write(buffer)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -48,7 +49,7 @@ func must(t testing.TB, err error) {
 func write(t testing.TB, j *journal.Journal, header string) journal.Position {
 	t.Helper()
 	payload := payloadOf(header)
-	at, err := j.Append([]byte(header), [][]byte{payload[:3], payload[3:]})
+	at, err := j.Append([]byte(header), []journal.Payload{{Data: payload[:3]}, {Data: payload[3:]}})
 	must(t, err)
 	return at
 }
@@ -74,6 +75,28 @@ func TestPowerCutsLeaveAPrefixThatHoldsAllThatWasSynced(t *testing.T) {
 				}
 			}
 			fs = fs.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(101), RNG: random})
+		}
+	}
+}
+
+func TestAKnownChecksumGivesTheSameFrame(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{})
+	for _, size := range []int{0, 100, 32 << 10, 1<<16 - 1, 1 << 16, 999_999} {
+		data := make([]byte, 21+size)
+		_, _ = random.Read(data)
+		known := journal.Payload{Data: data, TailSize: size, TailCRC: crc32.Checksum(data[21:], crc32.MakeTable(crc32.Castagnoli))}
+		var files [2][]byte
+		for i, payload := range []journal.Payload{{Data: data}, known} {
+			fs := vfs.NewMem()
+			j, _, err := open(fs)
+			must(t, err)
+			_, err = j.Append([]byte("header"), []journal.Payload{payload, payload})
+			must(t, err)
+			files[i], err = fs.UnsafeGetFileDataBuffer(fileOf(0))
+			must(t, err)
+		}
+		if !bytes.Equal(files[0], files[1]) {
+			t.Errorf("the frames differ for a tail of %d bytes", size)
 		}
 	}
 }

@@ -5,13 +5,15 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
+	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
 )
 
 // group is what has been staged for the next journal entry.
 type group struct {
 	entry    storepb.Entry
-	payloads [][]byte
+	payloads []journal.Payload
 	// records[i] is the value of entry.Mutations[i]. It is encoded only when the
 	// group is cut, so a record that changes many times is written once.
 	records []proto.Message
@@ -103,11 +105,13 @@ func (t Table[M]) Load(v *View, visit func(M) error) error {
 }
 
 // Append stages a batch, in place of any that ends at the same offset. The
-// store owns description, and uses data until the ticket is done.
-func (s *Store) Append(id PartitionID, description *storepb.Batch, data []byte) {
+// store owns description, and uses data until the ticket is done. The batch must
+// match its checksum, from which the journal works out its own.
+func (s *Store) Append(id PartitionID, description *storepb.Batch, data batch.Batch) {
 	description.Position, description.Size = 0, int64(len(data))
 	s.staged.entry.Appends = append(s.staged.entry.Appends, &storepb.Append{Topic: id.Topic, Partition: id.Partition, Batch: description})
-	s.staged.payloads = append(s.staged.payloads, data)
+	covered, sum := data.Checksummed()
+	s.staged.payloads = append(s.staged.payloads, journal.Payload{Data: data, TailSize: len(covered), TailCRC: sum})
 }
 
 // Abort stages the note that a transaction was aborted.

@@ -30,7 +30,7 @@ func (fs diskFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, 
 	if err := os.Chmod(name, privateFile); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return growingFile{file}, nil
+	return &growingFile{File: file}, nil
 }
 
 func (fs diskFS) MkdirAll(dir string, _ os.FileMode) error { return fs.FS.MkdirAll(dir, privateDir) }
@@ -38,10 +38,28 @@ func (fs diskFS) MkdirAll(dir string, _ os.FileMode) error { return fs.FS.MkdirA
 // Lock does nothing, because the directory's own lock covers Pebble.
 func (diskFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
 
-// growingFile reserves no space, so a small broker takes little of the disk.
-type growingFile struct{ vfs.File }
+// growingFile reserves space only once it is large, so a small broker takes little
+// of the disk. Reserving in steps spares the file system its work for each block.
+type growingFile struct {
+	vfs.File
+	limit, reserved int64
+}
 
-func (growingFile) Preallocate(int64, int64) error { return nil }
+const reserveStep = 4 << 20
+
+func (f *growingFile) Preallocate(offset, size int64) error {
+	f.limit = offset + size
+	return nil
+}
+
+func (f *growingFile) WriteAt(p []byte, offset int64) (int, error) {
+	if end := offset + int64(len(p)); end > max(f.reserved, reserveStep) && end < f.limit {
+		f.reserved = min(end+reserveStep, f.limit)
+		// If there is no room, the write says so.
+		_ = f.File.Preallocate(offset, f.reserved-offset)
+	}
+	return f.File.WriteAt(p, offset)
+}
 
 func readFile(fs vfs.FS, name string) (string, error) {
 	file, err := fs.Open(name)

@@ -25,14 +25,20 @@ type Piece struct {
 
 // Loan keeps pieces readable after their [View] has closed, even if their
 // segments are deleted. The zero Loan is ready for use.
-type Loan struct{ files map[journal.Segment]*os.File }
+type Loan struct {
+	files    map[journal.Segment]*os.File
+	segments []*segmentBytes
+}
 
 // Return ends the loan.
 func (l *Loan) Return() {
 	for _, file := range l.files {
 		file.Close()
 	}
-	l.files = nil
+	for _, segment := range l.segments {
+		segment.release()
+	}
+	*l = Loan{}
 }
 
 func (s *Store) lends(e Indexed) bool {
@@ -71,7 +77,7 @@ func (v *View) Lend(loan *Loan, buffer []byte, batches ...Indexed) (pieces []Pie
 			buffer, err = v.Load(buffer, batches[:small]...)
 			piece = Piece{Bytes: buffer[start:], Size: int64(len(buffer) - start)}
 		case v.store.dir.memory:
-			piece, err = v.lendFromMemory(batches[0])
+			piece, err = v.lendFromMemory(loan, batches[0])
 		default:
 			piece, err = v.lendFromFile(loan, buffer[start:], batches[0])
 		}
@@ -82,9 +88,11 @@ func (v *View) Lend(loan *Loan, buffer []byte, batches ...Indexed) (pieces []Pie
 	return pieces, buffer, err
 }
 
-func (v *View) lendFromMemory(e Indexed) (Piece, error) {
+func (v *View) lendFromMemory(loan *Loan, e Indexed) (Piece, error) {
 	name, offset := v.store.journal.Locate(e.position)
-	data := (*v.store.dir.fs.(*memoryFS).segment(name))[offset:][:e.Size:e.Size]
+	segment := v.store.dir.fs.(*memoryFS).segment(name)
+	loan.segments = append(loan.segments, segment.hold())
+	data := segment.data[offset:][:e.Size:e.Size]
 	if err := v.check(e, data); err != nil {
 		return Piece{}, err
 	}

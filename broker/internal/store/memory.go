@@ -2,10 +2,10 @@ package store
 
 import (
 	"io"
-	"maps"
 	"path"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -24,10 +24,35 @@ const (
 type memoryFS struct {
 	vfs.FS
 	mu       sync.Mutex
-	segments map[string]*[]byte
+	segments map[string]*segmentBytes
 }
 
-func newMemoryFS() *memoryFS { return &memoryFS{FS: vfs.NewMem(), segments: map[string]*[]byte{}} }
+// segmentBytes is held once by each of a segment's names, and by each [Loan].
+// Open files need no hold, since a name is removed only after its readers have left.
+type segmentBytes struct {
+	data  []byte
+	holds atomic.Int32
+}
+
+// spareSegments are reused, since getting fresh memory from the system costs more
+// than all else that a publish does. The collector frees those that lie idle.
+var spareSegments sync.Pool
+
+func (b *segmentBytes) hold() *segmentBytes {
+	b.holds.Add(1)
+	return b
+}
+
+func (b *segmentBytes) release() {
+	if b != nil && b.holds.Add(-1) == 0 && len(b.data) == maxMemorySegmentSize {
+		spareSegments.Put((*[maxMemorySegmentSize]byte)(b.data))
+		b.data = nil
+	}
+}
+
+func newMemoryFS() *memoryFS {
+	return &memoryFS{FS: vfs.NewMem(), segments: map[string]*segmentBytes{}}
+}
 
 func (fs *memoryFS) change(f func()) {
 	fs.mu.Lock()
@@ -35,9 +60,9 @@ func (fs *memoryFS) change(f func()) {
 	f()
 }
 
-func (fs *memoryFS) segment(name string) (data *[]byte) {
-	fs.change(func() { data = fs.segments[name] })
-	return data
+func (fs *memoryFS) segment(name string) (found *segmentBytes) {
+	fs.change(func() { found = fs.segments[name] })
+	return found
 }
 
 func (fs *memoryFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
@@ -45,69 +70,86 @@ func (fs *memoryFS) Create(name string, category vfs.DiskWriteCategory) (vfs.Fil
 	if err != nil || path.Ext(name) != journal.Suffix {
 		return file, err
 	}
-	data := new([]byte)
-	fs.change(func() { fs.segments[name] = data })
-	return memorySegment{file, data}, nil
+	created := new(segmentBytes).hold()
+	fs.change(func() { fs.segments[name] = created })
+	return memorySegment{file, created}, nil
 }
 
 func (fs *memoryFS) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	file, err := fs.FS.Open(name, options...)
-	if data := fs.segment(name); err == nil && data != nil {
-		return memorySegment{file, data}, nil
+	if found := fs.segment(name); err == nil && found != nil {
+		return memorySegment{file, found}, nil
 	}
 	return file, err
 }
 
 func (fs *memoryFS) Stat(name string) (vfs.FileInfo, error) {
 	info, err := fs.FS.Stat(name)
-	if data := fs.segment(name); err == nil && data != nil {
-		return segmentInfo{info, int64(len(*data))}, nil
+	if found := fs.segment(name); err == nil && found != nil {
+		return segmentInfo{info, int64(len(found.data))}, nil
 	}
 	return info, err
 }
 
 func (fs *memoryFS) Link(from, to string) error {
-	if data := fs.segment(from); data != nil {
-		fs.change(func() { fs.segments[to] = data })
-	}
+	fs.change(func() {
+		if found := fs.segments[from]; found != nil {
+			fs.segments[to] = found.hold()
+		}
+	})
 	return fs.FS.Link(from, to)
 }
 
 func (fs *memoryFS) Remove(name string) error {
-	fs.change(func() { delete(fs.segments, name) })
+	fs.change(func() { fs.forget(name) })
 	return fs.FS.Remove(name)
 }
 
 func (fs *memoryFS) RemoveAll(dir string) error {
 	fs.change(func() {
-		maps.DeleteFunc(fs.segments, func(name string, _ *[]byte) bool { return strings.HasPrefix(name, dir+"/") })
+		for name := range fs.segments {
+			if strings.HasPrefix(name, dir+"/") {
+				fs.forget(name)
+			}
+		}
 	})
 	return fs.FS.RemoveAll(dir)
 }
 
+func (fs *memoryFS) forget(name string) {
+	fs.segments[name].release()
+	delete(fs.segments, name)
+}
+
 type memorySegment struct {
 	vfs.File
-	data *[]byte
+	*segmentBytes
 }
 
 func (f memorySegment) Preallocate(_, size int64) error {
-	*f.data = make([]byte, size)
-	preferHugePages(*f.data)
+	if size == maxMemorySegmentSize {
+		if spare, found := spareSegments.Get().(*[maxMemorySegmentSize]byte); found {
+			f.data = spare[:]
+			return nil
+		}
+	}
+	f.data = make([]byte, size)
+	preferHugePages(f.data)
 	return nil
 }
 
 func (f memorySegment) WriteAt(p []byte, offset int64) (int, error) {
-	if offset+int64(len(p)) > int64(len(*f.data)) {
+	if offset+int64(len(p)) > int64(len(f.data)) {
 		return 0, io.ErrShortWrite
 	}
-	return copy((*f.data)[offset:], p), nil
+	return copy(f.data[offset:], p), nil
 }
 
 func (f memorySegment) ReadAt(p []byte, offset int64) (int, error) {
-	if offset+int64(len(p)) > int64(len(*f.data)) {
+	if offset+int64(len(p)) > int64(len(f.data)) {
 		return 0, io.ErrUnexpectedEOF
 	}
-	return copy(p, (*f.data)[offset:]), nil
+	return copy(p, f.data[offset:]), nil
 }
 
 type segmentInfo struct {

@@ -2,8 +2,7 @@ package store
 
 import "syscall"
 
-// preferHugePages spares a large segment most of its page faults, which would
-// otherwise cost more than all else that a publish does.
+// preferHugePages spares a large segment most of its page faults.
 func preferHugePages(segment []byte) {
 	if len(segment) >= maxMemorySegmentSize {
 		_ = syscall.Madvise(segment, syscall.MADV_HUGEPAGE) // It is only advice.

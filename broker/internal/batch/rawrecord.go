@@ -83,11 +83,11 @@ func (r *rawRecord) appendTo(dst []byte) []byte {
 
 func varint(data []byte, at int, bits uint) (int64, int) {
 	var zigzag uint64
-	for shift := uint(0); shift < bits && at < len(data); shift += 7 {
-		c := data[at]
+	for shift := uint(0); shift < bits && uint(at) < uint(len(data)); shift += 7 {
+		c := uint64(data[at])
 		at++
-		zigzag |= uint64(c&0x7f) << (shift & 63)
-		if c>>min(7, bits-shift) == 0 {
+		// The last possible byte has room for only some of its bits.
+		if zigzag |= c & 0x7f << (shift & 63); c < 0x80 && (shift+7 < bits || c>>(bits%7) == 0) {
 			return int64(zigzag>>1) ^ -int64(zigzag&1), at
 		}
 	}

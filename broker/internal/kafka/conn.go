@@ -63,6 +63,7 @@ type conn struct {
 }
 
 func newConn(s *Server, socket net.Conn, advertised Endpoint) *conn {
+	socket = tune(socket)
 	c := &conn{server: s, socket: socket, advertised: advertised, connected: time.Now()}
 	c.life, c.drop = context.WithCancelCause(s.ctx)
 	c.in = frameReader{socket: socket, linger: newLingerer(socket, &s.lingering), budget: s.budget, account: account{drop: c.drop}}

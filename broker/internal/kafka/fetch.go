@@ -2,7 +2,7 @@ package kafka
 
 import (
 	"fmt"
-	"net"
+	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -51,7 +51,7 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 	}
 	var loan core.Loan
 	// Only a bare socket can send from a file, and an old client's batches are rewritten.
-	if _, bare := c.socket.(*net.TCPConn); bare && req.Version >= firstBatchVersion {
+	if _, bare := c.socket.(syscall.Conn); bare && req.Version >= firstBatchVersion {
 		f.Loan = &loan
 	}
 	c.release = func() {

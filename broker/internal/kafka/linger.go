@@ -4,7 +4,6 @@ import (
 	"net"
 	"runtime"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
@@ -19,9 +18,13 @@ const (
 	settleReads = 8
 )
 
+// A poller reads what has arrived, without waiting. It gives 0 for nothing, and
+// also for an error, which an ordinary read then meets again.
+type poller interface{ poll(into []byte) int }
+
 type lingerer struct {
 	// socket is nil if the connection cannot be polled.
-	socket syscall.RawConn
+	socket poller
 	// latest is the server's, and says who read last. A connection lingers only
 	// while it is the one busy connection, so it takes no processor from another.
 	latest *atomic.Pointer[lingerer]
@@ -31,8 +34,8 @@ type lingerer struct {
 
 func newLingerer(socket net.Conn, latest *atomic.Pointer[lingerer]) lingerer {
 	l := lingerer{latest: latest, rest: settleReads}
-	if tcp, ok := socket.(*net.TCPConn); ok && canLinger && runtime.GOMAXPROCS(0) > 1 {
-		l.socket, _ = tcp.SyscallConn()
+	if runtime.GOMAXPROCS(0) > 1 {
+		l.socket, _ = socket.(poller)
 	}
 	return l
 }
@@ -46,7 +49,7 @@ func (l *lingerer) read(into []byte) int {
 		return 0
 	}
 	for start := time.Now(); time.Since(start) < lingerFor; {
-		if n := readNow(l.socket, into); n > 0 {
+		if n := l.socket.poll(into); n > 0 {
 			l.backoff = 0
 			return n
 		}

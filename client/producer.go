@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -18,8 +19,9 @@ type Producer struct {
 	// spare holds idle deliveries.
 	spare sync.Pool
 
-	mu         sync.Mutex
-	unreported *SendError
+	mu sync.Mutex
+	// unreported is changed only under mu.
+	unreported atomic.Pointer[SendError]
 }
 
 // SendError reports the messages that failed while nobody waited for them.
@@ -124,11 +126,7 @@ func (p *Producer) Queue(ctx context.Context, message Message) error {
 }
 
 // Failed reports, without waiting, whether Flush has a failure to report.
-func (p *Producer) Failed() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.unreported != nil
-}
+func (p *Producer) Failed() bool { return p.unreported.Load() != nil }
 
 // Flush waits for every queued message. It returns a [*SendError] if any has
 // failed since the last Flush.
@@ -136,8 +134,8 @@ func (p *Producer) Flush(ctx context.Context) error {
 	interrupted := p.router.flush(ctx)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	failure := p.unreported
-	if p.unreported = nil; failure == nil {
+	failure := p.unreported.Swap(nil)
+	if failure == nil {
 		return interrupted
 	}
 	return errors.Join(failure, interrupted)
@@ -229,8 +227,6 @@ func (p *Producer) remember(err error) {
 	if err == nil {
 		return
 	}
-	if p.unreported == nil {
-		p.unreported = &SendError{Err: err}
-	}
-	p.unreported.Failed++
+	p.unreported.CompareAndSwap(nil, &SendError{Err: err})
+	p.unreported.Load().Failed++
 }

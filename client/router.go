@@ -56,7 +56,8 @@ type route struct {
 }
 
 func newRouter(config Config) (*router, error) {
-	asker, err := config.connect()
+	// With each answer, franz-go walks all those that are younger than this age.
+	asker, err := config.connect(kgo.MetadataMinAge(metadataGap))
 	return &router{
 		config:     config,
 		asker:      asker,

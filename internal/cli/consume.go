@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -89,7 +90,8 @@ func (f *consumeFlags) subscribe(names []string, atOffset bool) (client.Subscrip
 }
 
 func (f *consumeFlags) consume(command *cobra.Command, names []string) (err error) {
-	collectLessOften()
+	// Collecting less often costs little, since the client's buffers bound the heap.
+	debug.SetGCPercent(400)
 	atOffset := command.Flags().Changed("offset")
 	subscription, err := f.subscribe(names, atOffset)
 	if err != nil {

@@ -14,8 +14,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxLine leaves room for the largest message in base64.
-const maxLine = 48 << 20
+const (
+	// maxLine leaves room for the largest message in base64.
+	maxLine = 48 << 20
+	// readSize is large because each read passes between two goroutines.
+	readSize = 512 << 10
+)
 
 // lines yields each line of a text, without its LF or CRLF or a byte order
 // mark. A line is valid until the next.
@@ -28,7 +32,7 @@ func lines(input io.Reader) iter.Seq2[[]byte, error] {
 			input = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 		}
 		scanner := bufio.NewScanner(input)
-		scanner.Buffer(make([]byte, 64<<10), maxLine)
+		scanner.Buffer(make([]byte, 2*readSize), maxLine)
 		// After a failed read, the scanner would yield the half line that it holds.
 		scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 			return bufio.ScanLines(data, atEOF && scanner.Err() == nil)
@@ -53,10 +57,23 @@ func untilDone(ctx context.Context, input io.Reader) io.Reader {
 	reader, writer := io.Pipe()
 	context.AfterFunc(ctx, func() { writer.CloseWithError(context.Canceled) })
 	go func() {
-		_, err := io.Copy(writer, input)
+		// A file would otherwise copy itself, in small steps.
+		_, err := io.CopyBuffer(writer, struct{ io.Reader }{input}, make([]byte, readSize))
 		writer.CloseWithError(err)
 	}()
 	return reader
+}
+
+// timedReader notes when input last arrived, which is cheaper than asking the clock for each line.
+type timedReader struct {
+	io.Reader
+	arrived time.Time
+}
+
+func (r *timedReader) Read(into []byte) (int, error) {
+	n, err := r.Reader.Read(into)
+	r.arrived = time.Now()
+	return n, err
 }
 
 // spool saves input in a temporary file, and returns a reader of it that ends

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -47,7 +46,6 @@ With no broker running, nothing is published until the input ends.`,
 			if err != nil {
 				return err
 			}
-			collectLessOften()
 			return produce(command, parse)
 		},
 	}
@@ -62,9 +60,6 @@ With no broker running, nothing is published until the input ends.`,
 	command.MarkFlagsMutuallyExclusive("key-separator", "json")
 	return command
 }
-
-// collectLessOften costs little in a command whose client's buffers bound its heap.
-func collectLessOften() { debug.SetGCPercent(400) }
 
 // A lineParser turns a line into a message, or into none for a line to skip.
 type lineParser func(line []byte) (*client.Message, error)
@@ -178,8 +173,8 @@ func produce(command *cobra.Command, parse lineParser) (err error) {
 
 // queueLines returns how many messages it has given to the producer.
 func queueLines(ctx context.Context, producer *client.Producer, input io.Reader, parse lineParser) (queued int, err error) {
-	number := 0
-	for line, err := range lines(input) {
+	number, timed := 0, &timedReader{Reader: input}
+	for line, err := range lines(timed) {
 		number++
 		var message *client.Message
 		if err == nil {
@@ -189,7 +184,9 @@ func queueLines(ctx context.Context, producer *client.Producer, input io.Reader,
 			if producer.Failed() {
 				return queued, nil
 			}
-			queued++
+			if queued++; message.Timestamp.IsZero() {
+				message.Timestamp = timed.arrived
+			}
 			err = producer.Queue(ctx, *message)
 		}
 		if err != nil {

@@ -109,6 +109,11 @@ var features = []struct {
 			j.readBack()
 		}
 	}},
+	{"One Go producer and a message for each new topic, topics", 1_000, func(j job) func() {
+		return func() {
+			j.tool("perfproducer", "-path", j.path, "-ntopics", strconv.Itoa(j.size), "-npart", "1", "-nmsgs", "1")
+		}
+	}},
 	{"Publishing past a consumer that has stopped reading, messages", 100_000, func(j job) func() {
 		j.fill()
 		check(j.B, consume(j.ctx, j.client(kgo.ConsumeTopics(j.topic)), 1))

@@ -26,7 +26,8 @@ func lines(count, size int) []byte {
 
 // BenchmarkInterfaces measures what the Go client and the commands cost beyond bare franz-go.
 func BenchmarkInterfaces(b *testing.B) {
-	r := servers.StartRivulet(b, rivuletFlag(disk))
+	// A broker in memory that keeps only the latest topic adds the least noise of its own.
+	r := servers.StartRivulet(b, rivuletFlag(memory))
 	config := client.Config{Brokers: []string{r.Addr}, URL: r.URL}
 	admin, err := client.NewAdmin(config)
 	check(b, err)
@@ -44,6 +45,9 @@ func BenchmarkInterfaces(b *testing.B) {
 		input := filepath.Join(b.TempDir(), "lines")
 		check(b, os.WriteFile(input, lines(count, size), 0o600))
 		fresh := func() string {
+			if _, name := stream.Split(topic); name != "" {
+				check(b, admin.DeleteTopic(b.Context(), "/s", name))
+			}
 			topic = "/s:" + rand.Text()
 			return topic
 		}
@@ -52,7 +56,7 @@ func BenchmarkInterfaces(b *testing.B) {
 				printAgainstLimit(fmt.Sprintf("%s, time to %s %d B messages against bare franz-go", name, verb, size), medians[i+1]/medians[0], 1.15, "x")
 			}
 		}
-		report("produce", typical(*rounds, func() {
+		report("produce", typical(11, func() {
 			c := bare()
 			defer c.Close()
 			check(b, publish(b.Context(), c, fresh(), count, size))
@@ -72,7 +76,7 @@ func BenchmarkInterfaces(b *testing.B) {
 			command.Stdin = file
 			process.Run(b, command)
 		}))
-		report("consume", typical(*rounds, func() {
+		report("consume", typical(11, func() {
 			c := bare(kgo.ConsumeTopics(topic))
 			defer c.Close()
 			check(b, consume(b.Context(), c, count))

@@ -26,10 +26,10 @@ linters:
           msg: wait for an event instead
     depguard:
       rules:
-        stream-is-standard-library-only:
+        stream-needs-no-other-module:
           list-mode: strict
           files: ["**/stream/*.go", "!$test"]
-          allow: [$gostd]
+          allow: [$gostd, github.com/rivulet-streams/rivulet/internal/shell]
         clients-never-import-the-broker:
           files: ["${base-path}/client/**", "${base-path}/internal/maprcli/**", "${base-path}/stream/**", "!$test"]
           deny:

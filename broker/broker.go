@@ -30,6 +30,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/proxy"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/shell"
 	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -95,7 +96,7 @@ func start(config Config, openDirectory func() (*store.Directory, error), from *
 		sockets.close()
 		_, refused := errors.AsType[*stream.Error](err)
 		if !refused && config.Dir != "" && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, fs.ErrPermission) {
-			err = fmt.Errorf("%w; to see what can be saved, run: %s", err, stream.CommandLine("rivulet", "check", "--data", config.Dir))
+			err = fmt.Errorf("%w; to see what can be saved, run: %s", err, shell.Join("rivulet", "check", "--data", config.Dir))
 		}
 		return nil, err
 	}

@@ -1,13 +1,8 @@
 package stream
 
 import (
-	"maps"
-	"slices"
 	"strings"
 )
-
-// MaxDocument is the size in bytes of the largest file of declarations.
-const MaxDocument = 16 << 20
 
 // Catalog is what a broker holds, as far as one caller can see.
 type Catalog struct {
@@ -56,25 +51,6 @@ func (t StoredTopic) Setting(name string) string {
 		return value
 	}
 	return t.Inherited[name]
-}
-
-// Portable returns the settings that make a topic elsewhere keep messages as t
-// does: its own, and those of the inherited ones that are not Kafka's defaults.
-func (t StoredTopic) Portable() map[string]string {
-	keeping := []string{ConfigCleanupPolicy, ConfigRetention, ConfigRetentionBytes, ConfigMinCompactionLag, ConfigDeleteRetention, ConfigTimestampType}
-	portable := map[string]string{}
-	for _, s := range topicSettings {
-		if value, ok := t.Inherited[s.Name]; ok && value != s.Default && slices.Contains(keeping, s.Name) {
-			portable[s.Name] = value
-		}
-	}
-	maps.Copy(portable, t.Config)
-	return portable
-}
-
-// Cleans reports whether t's cleanup policy includes "compact" or "delete".
-func (t StoredTopic) Cleans(policy string) bool {
-	return slices.Contains(strings.Split(t.Setting(ConfigCleanupPolicy), ","), policy)
 }
 
 // PathDeclaration is a stream as a document describes it.

@@ -1,6 +1,10 @@
 package stream
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/rivulet-streams/rivulet/internal/shell"
+)
 
 // Kind classifies a refusal. Each Kind is an error to test for with
 // [errors.Is], and its text is the stable code that travels to clients.
@@ -69,7 +73,7 @@ func Invalidf(field Field, format string, args ...any) *Error {
 
 // WithFix sets e's remedy to a command, quoted for a shell, and returns e.
 func (e *Error) WithFix(command ...string) *Error {
-	e.Fix = CommandLine(command...)
+	e.Fix = shell.Join(command...)
 	return e
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/rivulet-streams/rivulet/internal/shell"
 )
 
 // Fault is a rule that makes the broker misbehave: which Kafka requests it
@@ -136,5 +138,5 @@ func (f Fault) String() string {
 	add(f.For != 0, "for", Duration(f.For))
 	add(f.Probability != 0, "probability", f.Probability)
 	add(f.Seed != 0, "seed", f.Seed)
-	return CommandLine(words...)
+	return shell.Join(words...)
 }

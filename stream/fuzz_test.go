@@ -18,18 +18,3 @@ func FuzzDuration(f *testing.F) {
 		}
 	})
 }
-
-func FuzzTopicSetting(f *testing.F) {
-	settings := stream.TopicSettings()
-	for i := range settings {
-		f.Add(uint8(i), []string{" 1000", "delete, compact", "TRUE", "0.5", "-1"}[i%5])
-	}
-	f.Fuzz(func(t *testing.T, which uint8, value string) {
-		name := settings[int(which)%len(settings)].Name
-		if clean, err := stream.CleanTopicSetting(name, value); err == nil {
-			if again, err := stream.CleanTopicSetting(name, clean); err != nil || again != clean {
-				t.Errorf("%s=%q is stored as %q, which reads as %q, %v", name, value, clean, again, err)
-			}
-		}
-	})
-}

@@ -2,7 +2,6 @@ package stream_test
 
 import (
 	"errors"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -71,14 +70,6 @@ func TestRules(t *testing.T) {
 		if _, err := resolver.Rule(written); !errors.Is(err, stream.ErrInvalid) {
 			t.Errorf("%q gave %v", written, err)
 		}
-	}
-}
-
-func TestCommandLineSurvivesAShell(t *testing.T) {
-	words := []string{"/plain:path", "", "two words", "it's", "$(id) `id` $HOME", "u:a | !g:b & *", "line\nbreak", "~"}
-	out, err := exec.Command("sh", "-c", `printf '%s\0' `+stream.CommandLine(words...)).Output()
-	if want := strings.Join(words, "\x00") + "\x00"; err != nil || string(out) != want {
-		t.Errorf("the shell saw %q, %v", out, err)
 	}
 }
 

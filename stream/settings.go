@@ -8,6 +8,9 @@ import (
 // MaxPartitions is the most partitions that a topic can have.
 const MaxPartitions = 4096
 
+// MaxBatchBytes is the largest record batch that any topic accepts.
+const MaxBatchBytes = 32 << 20
+
 // Seconds is a period as MapR counts it. Its range exceeds a time.Duration's.
 type Seconds int64
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker"
 	"github.com/rivulet-streams/rivulet/internal/locate"
-	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/internal/shell"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func printReport(out io.Writer, r broker.Report, dir, savedTo string) {
 		return
 	case r.Unopenable != nil:
 		fmt.Fprintf(out, "No broker can start on %s: %v\nTo save everything up to the damage, run: %s\n",
-			dir, r.Unopenable, stream.CommandLine("rivulet", "check", "--data", dir, "--save-to", "NEW_DIRECTORY"))
+			dir, r.Unopenable, shell.Join("rivulet", "check", "--data", dir, "--save-to", "NEW_DIRECTORY"))
 		return
 	case savedTo != "":
 		fmt.Fprintf(out, "Saved to %s. Changes after any damage that stopped the broker are left out.\n", savedTo)

@@ -15,7 +15,7 @@ import (
 	"github.com/rivulet-streams/rivulet/client"
 	"github.com/rivulet-streams/rivulet/internal/dropin"
 	"github.com/rivulet-streams/rivulet/internal/locate"
-	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/internal/shell"
 )
 
 func newEnvCommand() *cobra.Command {
@@ -44,7 +44,7 @@ With no broker running it prints only PATH, and exits with status 1.`,
 				exports = append(brokerVariables(running.Config.URL, running.Status), path)
 			}
 			for _, v := range exports {
-				fmt.Fprintf(command.OutOrStdout(), "export %s=%s\n", v.name, stream.CommandLine(v.value))
+				fmt.Fprintf(command.OutOrStdout(), "export %s=%s\n", v.name, shell.Join(v.value))
 			}
 			return err
 		},

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rivulet-streams/rivulet/internal/locate"
-	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/internal/shell"
 )
 
 func newServeCommand() *cobra.Command {
@@ -44,7 +44,7 @@ func greet(out io.Writer, server *locate.Server, inMemory, ownDir bool) {
 	if status.HTTP != "" && status.Kafka != "" {
 		fmt.Fprintln(out, "Try, in another terminal:")
 		if ownDir || !server.Findable {
-			fmt.Fprintf(out, "  export RIVULET_URL=%s\n", stream.CommandLine(status.HTTP))
+			fmt.Fprintf(out, "  export RIVULET_URL=%s\n", shell.Join(status.HTTP))
 		}
 		if status.Login {
 			fmt.Fprintln(out, "  maprlogin password -user NAME    # after: eval \"$(rivulet env)\"")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/kstreams"
 	"github.com/rivulet-streams/rivulet/stream/plan"
@@ -37,7 +38,7 @@ func (t *Target) CreateInternal(ctx context.Context, p kstreams.Prediction, have
 	for _, topic := range p.Topics {
 		topic.Replicas, topic.Config = cmp.Or(topic.Replicas, replicas), maps.Clone(topic.Config)
 		if !t.IsKafka() {
-			topic.Config[stream.ConfigApplicationID] = p.ApplicationID
+			topic.Config[topicconfig.ApplicationID] = p.ApplicationID
 		}
 		name, err := have.FullName(topic.Name, "")
 		switch existing, exists := stored[name]; {
@@ -60,7 +61,7 @@ func (t *Target) CreateInternal(ctx context.Context, p kstreams.Prediction, have
 
 // yieldTo keeps a guess from overwriting what an existing topic has been given.
 func yieldTo(existing stream.StoredTopic, topic *kstreams.Topic) error {
-	const owner = stream.ConfigApplicationID
+	const owner = topicconfig.ApplicationID
 	if existing.Config[owner] != "" && existing.Config[owner] != topic.Config[owner] {
 		return fmt.Errorf("%s belongs to application %q; rename a store so that the two do not share it", existing.Name, existing.Config[owner])
 	}
@@ -70,10 +71,10 @@ func yieldTo(existing stream.StoredTopic, topic *kstreams.Topic) error {
 	topic.Partitions = 0
 	var guessed []string
 	if topic.RetentionAssumed {
-		guessed = append(guessed, stream.ConfigRetention, stream.ConfigMinCompactionLag)
+		guessed = append(guessed, topicconfig.Retention, topicconfig.MinCompactionLag)
 	}
-	if topic.KindAssumed && existing.Cleans("compact") {
-		guessed = append(guessed, stream.ConfigCleanupPolicy)
+	if topic.KindAssumed && topicconfig.Cleans(existing, "compact") {
+		guessed = append(guessed, topicconfig.CleanupPolicy)
 	}
 	maps.DeleteFunc(topic.Config, func(name, _ string) bool { return slices.Contains(guessed, name) && existing.Config[name] != "" })
 	return nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rivulet-streams/rivulet/client"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/asyncapi"
 	"github.com/rivulet-streams/rivulet/stream/plan"
@@ -130,13 +131,13 @@ func capReplicas(want plan.Request, most int) plan.Request {
 	want.Topics = slices.Clone(want.Topics)
 	for i := range want.Topics {
 		t := &want.Topics[i]
-		inSync, _ := strconv.Atoi(t.Config[stream.ConfigMinInSyncReplicas])
+		inSync, _ := strconv.Atoi(t.Config[topicconfig.MinInSyncReplicas])
 		if t.Replicas != 0 && inSync > t.Replicas {
 			continue
 		}
 		if t.Replicas = min(t.Replicas, most); inSync > most {
 			t.Config = maps.Clone(t.Config)
-			t.Config[stream.ConfigMinInSyncReplicas] = strconv.Itoa(most)
+			t.Config[topicconfig.MinInSyncReplicas] = strconv.Itoa(most)
 		}
 	}
 	return want

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivulet-streams/rivulet/internal/shell"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -56,7 +58,7 @@ func command(verb string, path stream.Path, attributes map[string]any) string {
 			words = append(words, "-"+name, value)
 		}
 	}
-	return stream.CommandLine(words...)
+	return shell.Join(words...)
 }
 
 // take moves the named attributes into a map of their own.
@@ -74,7 +76,7 @@ func (s *script) writeStream(path stream.Path, settings stream.Settings, topics 
 	later := take(attributes, "compact", "mincompactionlag", "deleteretention", "produceperm", "consumeperm", "topicperm", "copyperm", "adminperm")
 	fmt.Fprintln(s.w)
 	if path.Dir() != "/" {
-		fmt.Fprintln(s.w, stream.CommandLine("directory", string(path.Dir())))
+		fmt.Fprintln(s.w, shell.Join("directory", string(path.Dir())))
 	}
 	if path == stream.Default {
 		// Rivulet has this stream from the start.
@@ -86,7 +88,7 @@ func (s *script) writeStream(path stream.Path, settings stream.Settings, topics 
 	for _, t := range topics {
 		_, name := stream.Split(t.Name)
 		fmt.Fprintln(s.w, command("topic create", path, map[string]any{
-			"topic": name, "partitions": t.Partitions, "timestamptype": strings.ToLower(t.Setting(stream.ConfigTimestampType)),
+			"topic": name, "partitions": t.Partitions, "timestamptype": strings.ToLower(t.Setting(topicconfig.TimestampType)),
 		}))
 		s.warnOfLeftOut(t)
 	}
@@ -95,8 +97,8 @@ func (s *script) writeStream(path stream.Path, settings stream.Settings, topics 
 
 func (s *script) warnOfLeftOut(t stream.StoredTopic) {
 	carried := []string{
-		stream.ConfigCleanupPolicy, stream.ConfigRetention, stream.ConfigMinCompactionLag, stream.ConfigDeleteRetention,
-		stream.ConfigTimestampType, stream.ConfigApplicationID,
+		topicconfig.CleanupPolicy, topicconfig.Retention, topicconfig.MinCompactionLag, topicconfig.DeleteRetention,
+		topicconfig.TimestampType, topicconfig.ApplicationID,
 	}
 	var lost []string
 	if t.Replicas > 1 {
@@ -149,8 +151,8 @@ func (s *script) keepingOf(t stream.StoredTopic) keeping {
 		n, _ := strconv.ParseInt(t.Setting(name), 10, 64)
 		return stream.Millis(n)
 	}
-	k := keeping{0, t.Cleans("compact"), millis(stream.ConfigMinCompactionLag), millis(stream.ConfigDeleteRetention)}
-	if retention := millis(stream.ConfigRetention); retention >= 0 && t.Cleans("delete") {
+	k := keeping{0, topicconfig.Cleans(t, "compact"), millis(topicconfig.MinCompactionLag), millis(topicconfig.DeleteRetention)}
+	if retention := millis(topicconfig.Retention); retention >= 0 && topicconfig.Cleans(t, "delete") {
 		// Rounding down could turn a short retention into 0, which is for ever.
 		if k.ttl = stream.Seconds(max(retention-1, 0)/1000 + 1); k.ttl.Millis() != retention {
 			s.warn("%s: retention.ms %d is rounded up to a ttl of %d s", t.Name, retention, k.ttl)

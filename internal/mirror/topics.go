@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rivulet-streams/rivulet/internal/declare"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/plan"
 )
@@ -97,14 +98,14 @@ func (m *mirror) pick(ctx context.Context) ([]stream.StoredTopic, error) {
 // copySettings returns the settings that make a copy keep what its source
 // keeps. Replication and storage are the destination's own business.
 func copySettings(source stream.StoredTopic) map[string]string {
-	settings := map[string]string{stream.ConfigTimestampType: string(stream.CreateTime)}
-	portable := source.Portable()
-	for _, setting := range []string{stream.ConfigRetentionBytes, stream.ConfigMinCompactionLag, stream.ConfigDeleteRetention, stream.ConfigMaxMessageBytes} {
+	settings := map[string]string{topicconfig.TimestampType: string(stream.CreateTime)}
+	portable := topicconfig.Portable(source)
+	for _, setting := range []string{topicconfig.RetentionBytes, topicconfig.MinCompactionLag, topicconfig.DeleteRetention, topicconfig.MaxMessageBytes} {
 		if value, ok := portable[setting]; ok {
 			settings[setting] = value
 		}
 	}
-	for _, setting := range []string{stream.ConfigCleanupPolicy, stream.ConfigRetention} {
+	for _, setting := range []string{topicconfig.CleanupPolicy, topicconfig.Retention} {
 		settings[setting] = source.Setting(setting)
 	}
 	return settings
@@ -114,7 +115,7 @@ func (m *mirror) checkFit(source, destination stream.StoredTopic) error {
 	switch {
 	case destination.Partitions < source.Partitions:
 		return stream.Errorf(stream.ErrInvalid, "%s has %d partitions and %s only %d: add partitions to it first", source.Name, source.Partitions, destination.Name, destination.Partitions)
-	case destination.Setting(stream.ConfigTimestampType) == string(stream.LogAppendTime):
+	case destination.Setting(topicconfig.TimestampType) == string(stream.LogAppendTime):
 		return stream.Errorf(stream.ErrInvalid, "%s would overwrite the timestamps: set its message.timestamp.type to CreateTime first", destination.Name)
 	case destination.Partitions > source.Partitions:
 		m.Notify(fmt.Sprintf("warning: %s has %d partitions, not %d: producers there will place keys differently from the copies", destination.Name, destination.Partitions, source.Partitions))

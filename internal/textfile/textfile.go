@@ -12,16 +12,19 @@ import (
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
+// MaxSize is the size in bytes of the largest document.
+const MaxSize = 16 << 20
+
 // Read returns r's text as UTF-8 with no byte order mark. It refuses more than
-// [stream.MaxDocument] bytes. The name is for errors.
+// [MaxSize] bytes. The name is for errors.
 func Read(r io.Reader, name string) ([]byte, error) {
 	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, stream.MaxDocument+1))
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
-	if len(text) > stream.MaxDocument {
-		return nil, stream.Errorf(stream.ErrTooLarge, "%s is larger than the limit of %d MiB", name, stream.MaxDocument>>20)
+	if len(text) > MaxSize {
+		return nil, stream.Errorf(stream.ErrTooLarge, "%s is larger than the limit of %d MiB", name, MaxSize>>20)
 	}
 	return text, nil
 }

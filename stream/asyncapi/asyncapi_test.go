@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rivulet-streams/rivulet/internal/textfile"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/asyncapi"
 )
@@ -164,7 +166,7 @@ func TestRefusals(t *testing.T) {
 	if _, err := asyncapi.Read(strings.NewReader("{\n\"asyncapi\": 2,\n}"), "a.json", asyncapi.Options{}); err == nil || !strings.HasPrefix(err.Error(), "a.json:3: invalid JSON") {
 		t.Errorf("a trailing comma: %v", err)
 	}
-	if _, err := read(strings.Repeat(" ", stream.MaxDocument+1), asyncapi.Options{}); !errors.Is(err, stream.ErrTooLarge) {
+	if _, err := read(strings.Repeat(" ", textfile.MaxSize+1), asyncapi.Options{}); !errors.Is(err, stream.ErrTooLarge) {
 		t.Errorf("a huge document: %v", err)
 	}
 }
@@ -223,7 +225,7 @@ func TestWriteThenRead(t *testing.T) {
 	}
 	catalog := stream.Catalog{Streams: map[stream.Path]stream.Settings{"/a b": settings, "/c": settings}}
 	for _, d := range topics {
-		catalog.Topics = append(catalog.Topics, stream.StoredTopic{Declaration: d, Inherited: settings.TopicConfig()})
+		catalog.Topics = append(catalog.Topics, stream.StoredTopic{Declaration: d, Inherited: topicconfig.Inherited(settings)})
 	}
 	var written bytes.Buffer
 	if err := asyncapi.Write(&written, catalog); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -127,8 +128,8 @@ func readCount(d *declared, c channel, binding object, name string, most int64) 
 }
 
 func isSetting(name string) bool {
-	_, err := stream.CleanTopicSetting(name, "")
-	return err == nil || slices.ContainsFunc(stream.TopicSettings(), func(s stream.TopicSetting) bool { return s.Name == name })
+	_, err := topicconfig.Clean(name, "")
+	return err == nil || slices.ContainsFunc(topicconfig.All(), func(s topicconfig.Setting) bool { return s.Name == name })
 }
 
 func (r *reader) readSetting(d *declared, c channel, f field, inherited map[string]string) error {
@@ -145,7 +146,7 @@ func (r *reader) readSetting(d *declared, c channel, f field, inherited map[stri
 	case !known && (!r.ForKafka || strings.HasPrefix(name, "x-")):
 		r.warn(f.key, c.id, "there is no topic setting named %q, so it was not applied", name)
 		return nil
-	case name == stream.ConfigApplicationID && r.ForKafka:
+	case name == topicconfig.ApplicationID && r.ForKafka:
 		return nil
 	}
 	text := strings.Join(f.value.texts(), ",")
@@ -162,14 +163,14 @@ func (r *reader) readSetting(d *declared, c channel, f field, inherited map[stri
 }
 
 func cleanSetting(name, text string) (string, error) {
-	if name == stream.ConfigCleanupPolicy {
+	if name == topicconfig.CleanupPolicy {
 		policies := strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " ")))
 		slices.Sort(policies)
-		return stream.CleanTopicSetting(name, strings.Join(slices.Compact(policies), ","))
+		return topicconfig.Clean(name, strings.Join(slices.Compact(policies), ","))
 	}
-	clean, err := stream.CleanTopicSetting(name, text)
+	clean, err := topicconfig.Clean(name, text)
 	if err != nil && wholeNumber(text) != text {
-		return stream.CleanTopicSetting(name, wholeNumber(text))
+		return topicconfig.Clean(name, wholeNumber(text))
 	}
 	return clean, err
 }

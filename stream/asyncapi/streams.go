@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -43,7 +44,7 @@ func (r *reader) readStreams() error {
 			return s.key.errorf("%v", err)
 		}
 		r.Streams = append(r.Streams, d)
-		r.streamSettings[d.Path] = settings.TopicConfig()
+		r.streamSettings[d.Path] = topicconfig.Inherited(settings)
 	}
 	return nil
 }

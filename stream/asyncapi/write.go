@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -67,7 +68,7 @@ func Write(w io.Writer, c stream.Catalog) error {
 func bindingOf(t stream.StoredTopic) writtenBinding {
 	b := writtenBinding{Partitions: t.Partitions, Replicas: t.Replicas, Config: map[string]any{}, Version: "0.5.0"}
 	b.Stream, _ = stream.Split(t.Name)
-	carried := t.Portable()
+	carried := topicconfig.Portable(t)
 	for _, name := range slices.Sorted(maps.Keys(carried)) {
 		b.Config[name] = typed(name, carried[name])
 		if _, own := t.Config[name]; !own {
@@ -79,7 +80,7 @@ func bindingOf(t stream.StoredTopic) writtenBinding {
 
 // typed gives a setting the type that the binding's schema asks for.
 func typed(name, text string) any {
-	if name == stream.ConfigCleanupPolicy {
+	if name == topicconfig.CleanupPolicy {
 		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(n, 10) == text {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -77,19 +78,19 @@ func (f *findings) compare(want Topic, have stream.StoredTopic) {
 	}
 
 	wanted := stream.StoredTopic{Declaration: want.Declaration}
-	policy := fmt.Sprintf("cleanup.policy is %s, not %s", have.Setting(stream.ConfigCleanupPolicy), want.Config[stream.ConfigCleanupPolicy])
-	switch compacts := have.Cleans("compact"); {
-	case compacts && !wanted.Cleans("compact"):
+	policy := fmt.Sprintf("cleanup.policy is %s, not %s", have.Setting(topicconfig.CleanupPolicy), want.Config[topicconfig.CleanupPolicy])
+	switch compacts := topicconfig.Cleans(have, "compact"); {
+	case compacts && !topicconfig.Cleans(wanted, "compact"):
 		f.add(have.Name, WrongPolicy, true, "%s: compaction drops messages that share a key, and each of them counts here", policy)
-	case !compacts && wanted.Cleans("compact"):
+	case !compacts && topicconfig.Cleans(wanted, "compact"):
 		f.add(have.Name, WrongPolicy, true, "%s: the store's state expires, or else the topic grows without end", policy)
-	case have.Cleans("delete") && !wanted.Cleans("delete") && want.KindAssumed:
+	case topicconfig.Cleans(have, "delete") && !topicconfig.Cleans(wanted, "delete") && want.KindAssumed:
 		f.add(have.Name, WrongPolicy, false, "%s: that is right only for a window or session store (say so with --store %s=window)", policy, want.Store)
-	case have.Cleans("delete") && !wanted.Cleans("delete"):
+	case topicconfig.Cleans(have, "delete") && !topicconfig.Cleans(wanted, "delete"):
 		f.add(have.Name, WrongPolicy, true, "%s: keys that are not updated expire", policy)
-	case !have.Cleans("delete") && wanted.Cleans("delete"):
+	case !topicconfig.Cleans(have, "delete") && topicconfig.Cleans(wanted, "delete"):
 		f.add(have.Name, WrongPolicy, true, "%s: old messages are never removed", policy)
-	case have.Cleans("delete"):
+	case topicconfig.Cleans(have, "delete"):
 		f.compareRetention(want, have)
 	}
 
@@ -99,8 +100,8 @@ func (f *findings) compare(want Topic, have stream.StoredTopic) {
 }
 
 func (f *findings) compareRetention(want Topic, have stream.StoredTopic) {
-	kept, _ := strconv.ParseInt(have.Setting(stream.ConfigRetention), 10, 64)
-	needed, _ := strconv.ParseInt(want.Config[stream.ConfigRetention], 10, 64)
+	kept, _ := strconv.ParseInt(have.Setting(topicconfig.Retention), 10, 64)
+	needed, _ := strconv.ParseInt(want.Config[topicconfig.Retention], 10, 64)
 	switch {
 	case kept < 0:
 	case want.Role == Repartition:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/kstreams"
 )
@@ -135,7 +136,7 @@ func TestOwned(t *testing.T) {
 		"app-v2-s-changelog", "app-v3-KTABLE-SUPPRESS-STATE-STORE-01-changelog", "app2-s-changelog", "app-input", "/elsewhere:app-s-changelog",
 		"/apps/kafka-streams/app-v4/kafka-internal-stream:app-v4-s-repartition",
 	)
-	c.Topics[0].Config[stream.ConfigApplicationID], c.Topics[1].Config[stream.ConfigApplicationID] = "app", "app-marked"
+	c.Topics[0].Config[topicconfig.ApplicationID], c.Topics[1].Config[topicconfig.ApplicationID] = "app", "app-marked"
 	evidence := kstreams.Evidence{Groups: []kstreams.Group{{ID: "app-v2"}}}
 	const certain = "app-marked-one-changelog app-s-changelog app-KSTREAM-REPARTITION-01-repartition app-in-layout-repartition"
 

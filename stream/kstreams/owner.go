@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -116,7 +117,7 @@ func statedOwner(t stream.StoredTopic, e Evidence) string {
 		id, _, _ := strings.Cut(rest, "/")
 		return id
 	}
-	if id := t.Config[stream.ConfigApplicationID]; id != "" {
+	if id := t.Config[topicconfig.ApplicationID]; id != "" {
 		return id
 	}
 	if m := streamsClient.FindStringSubmatch(e.Writers[t.Name]); m != nil && strings.Contains(t.Name, m[1]+"-") {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -54,7 +55,7 @@ var (
 // unknown, they keep everything, since too short a guess would lose state.
 func (s Store) changelogConfig() map[string]string {
 	const margin = 24 * time.Hour
-	config := map[string]string{stream.ConfigCleanupPolicy: "compact", stream.ConfigTimestampType: string(stream.CreateTime)}
+	config := map[string]string{topicconfig.CleanupPolicy: "compact", topicconfig.TimestampType: string(stream.CreateTime)}
 	period := func(unknown int64) string {
 		if s.Retention == 0 {
 			return strconv.FormatInt(unknown, 10)
@@ -63,11 +64,11 @@ func (s Store) changelogConfig() map[string]string {
 	}
 	switch s.Kind {
 	case Window, Session:
-		config[stream.ConfigCleanupPolicy], config[stream.ConfigRetention] = "compact,delete", period(-1)
+		config[topicconfig.CleanupPolicy], config[topicconfig.Retention] = "compact,delete", period(-1)
 	case Join:
-		config[stream.ConfigCleanupPolicy], config[stream.ConfigRetention] = "delete", period(-1)
+		config[topicconfig.CleanupPolicy], config[topicconfig.Retention] = "delete", period(-1)
 	case Versioned:
-		config[stream.ConfigMinCompactionLag] = period(math.MaxInt64)
+		config[topicconfig.MinCompactionLag] = period(math.MaxInt64)
 	}
 	return config
 }
@@ -75,9 +76,9 @@ func (s Store) changelogConfig() map[string]string {
 // repartitionConfig keeps messages until the application itself deletes them.
 func repartitionConfig() map[string]string {
 	return map[string]string{
-		stream.ConfigCleanupPolicy: "delete",
-		stream.ConfigRetention:     "-1",
-		stream.ConfigTimestampType: string(stream.CreateTime),
-		"segment.bytes":            "52428800",
+		topicconfig.CleanupPolicy: "delete",
+		topicconfig.Retention:     "-1",
+		topicconfig.TimestampType: string(stream.CreateTime),
+		"segment.bytes":           "52428800",
 	}
 }

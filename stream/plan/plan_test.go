@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 	"github.com/rivulet-streams/rivulet/stream/plan"
 )
@@ -22,7 +23,7 @@ func config(text string) map[string]string {
 // catalog has one topic, "t", with 4 partitions, 3 replicas and the given settings.
 func catalog(kafka bool, settings string, messages int64) stream.Catalog {
 	defaults := stream.Defaults("ann")
-	t := stream.StoredTopic{Declaration: stream.Declaration{Name: "t", Partitions: 4, Replicas: 3, Config: config(settings)}, Inherited: defaults.TopicConfig(), Messages: messages}
+	t := stream.StoredTopic{Declaration: stream.Declaration{Name: "t", Partitions: 4, Replicas: 3, Config: config(settings)}, Inherited: topicconfig.Inherited(defaults), Messages: messages}
 	if kafka {
 		return stream.Catalog{Topics: []stream.StoredTopic{t}}
 	}

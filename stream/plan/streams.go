@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -92,7 +93,7 @@ func (p *planner) checkUndeclared() {
 			continue
 		}
 		after := before
-		after.Inherited = p.streams[stream.Path(path)].TopicConfig()
+		after.Inherited = topicconfig.Inherited(p.streams[stream.Path(path)])
 		for _, how := range drops(before, after) {
 			updates[path].Drops = append(updates[path].Drops, before.Name+": "+how)
 		}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivulet-streams/rivulet/internal/shell"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -69,7 +71,7 @@ func (p *planner) create(step *TopicStep, want stream.Declaration, home *stream.
 	for _, name := range slices.Sorted(maps.Keys(want.Config)) {
 		step.change(name, "", want.Config[name])
 	}
-	step.checkInSync(want.Replicas, want.Config[stream.ConfigMinInSyncReplicas])
+	step.checkInSync(want.Replicas, want.Config[topicconfig.MinInSyncReplicas])
 }
 
 func metricName(topic string) string { return strings.ReplaceAll(topic, ".", "_") }
@@ -92,7 +94,7 @@ func (p *planner) update(step *TopicStep, want stream.Declaration, before stream
 	after.Config = map[string]string{}
 	maps.Copy(after.Config, before.Config)
 	if home != nil {
-		after.Inherited = home.TopicConfig()
+		after.Inherited = topicconfig.Inherited(*home)
 	}
 	for _, name := range slices.Sorted(maps.Keys(want.Config)) {
 		value := want.Config[name]
@@ -109,13 +111,13 @@ func (p *planner) update(step *TopicStep, want stream.Declaration, before stream
 	if home != nil && want.Replicas == 0 && replicas == 1 {
 		replicas = 0
 	}
-	if _, declared := want.Config[stream.ConfigMinInSyncReplicas]; declared || want.Replicas != 0 {
-		step.checkInSync(min(replicas, cmp.Or(want.Replicas, replicas)), after.Config[stream.ConfigMinInSyncReplicas])
+	if _, declared := want.Config[topicconfig.MinInSyncReplicas]; declared || want.Replicas != 0 {
+		step.checkInSync(min(replicas, cmp.Or(want.Replicas, replicas)), after.Config[topicconfig.MinInSyncReplicas])
 	}
 }
 
 func sameValue(name, a, b string) bool {
-	if name == stream.ConfigCleanupPolicy {
+	if name == topicconfig.CleanupPolicy {
 		return slices.Equal(slices.Sorted(strings.SplitSeq(a, ",")), slices.Sorted(strings.SplitSeq(b, ",")))
 	}
 	x, errA := strconv.ParseFloat(a, 64)
@@ -140,9 +142,9 @@ func (step *TopicStep) planPartitions(want int, before stream.StoredTopic, home 
 
 func recreationSteps(name string) string {
 	path, topic := stream.Split(name)
-	remove := stream.CommandLine("maprcli", "stream", "topic", "delete", "-path", path, "-topic", topic)
+	remove := shell.Join("maprcli", "stream", "topic", "delete", "-path", path, "-topic", topic)
 	if path == "" {
-		remove = "kafka-topics.sh --bootstrap-server HOST:PORT " + stream.CommandLine("--delete", "--topic", topic)
+		remove = "kafka-topics.sh --bootstrap-server HOST:PORT " + shell.Join("--delete", "--topic", topic)
 	}
 	return "  1. stop its producers and consumers, and save the messages that you need\n" +
 		"  2. delete it, with its messages and cursors: " + remove + "\n" +

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/partition"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -36,18 +37,18 @@ func (t *Topic) Config() map[string]string { return maps.Clone(t.record.Config) 
 // own, or else its stream's, or else the default.
 func (t *Topic) EffectiveConfig() map[string]string {
 	config := map[string]string{}
-	for _, setting := range stream.TopicSettings() {
+	for _, setting := range topicconfig.All() {
 		config[setting.Name] = setting.Default
 	}
-	maps.Copy(config, t.Stream.Settings.TopicConfig())
-	config[stream.ConfigTimestampType] = t.record.TimestampType
+	maps.Copy(config, topicconfig.Inherited(t.Stream.Settings))
+	config[topicconfig.TimestampType] = t.record.TimestampType
 	maps.Copy(config, t.record.Config)
 	return config
 }
 
 // TimestampType says whose clock stamps the topic's messages.
 func (t *Topic) TimestampType() stream.TimestampType {
-	return stream.TimestampType(cmp.Or(t.record.Config[stream.ConfigTimestampType], t.record.TimestampType))
+	return stream.TimestampType(cmp.Or(t.record.Config[topicconfig.TimestampType], t.record.TimestampType))
 }
 
 // Behaviour returns the topic's effective settings.
@@ -70,29 +71,29 @@ func (t *Topic) parseBehaviour() *Behaviour {
 		return n
 	}
 	millis := func(name string) stream.Millis { return stream.Millis(number(name)) }
-	dirtyRatio, _ := strconv.ParseFloat(config[stream.ConfigDirtyRatio], 64)
+	dirtyRatio, _ := strconv.ParseFloat(config[topicconfig.DirtyRatio], 64)
 
 	b := &Behaviour{
 		Policy: partition.Policy{
 			Retention:       partition.Forever,
 			RetentionBytes:  partition.Forever,
 			ProducerExpiry:  cmp.Or(t.Stream.Settings.ProducerIDExpiry.Millis(), partition.Forever),
-			Compact:         strings.Contains(config[stream.ConfigCleanupPolicy], "compact"),
-			MinLag:          millis(stream.ConfigMinCompactionLag),
-			Settle:          min(settleTime, millis(stream.ConfigSegmentAge), millis(stream.ConfigMaxCompactionLag)),
-			MaxLag:          millis(stream.ConfigMaxCompactionLag),
+			Compact:         strings.Contains(config[topicconfig.CleanupPolicy], "compact"),
+			MinLag:          millis(topicconfig.MinCompactionLag),
+			Settle:          min(settleTime, millis(topicconfig.SegmentAge), millis(topicconfig.MaxCompactionLag)),
+			MaxLag:          millis(topicconfig.MaxCompactionLag),
 			DirtyRatio:      dirtyRatio,
-			DeleteRetention: millis(stream.ConfigDeleteRetention),
+			DeleteRetention: millis(topicconfig.DeleteRetention),
 		},
-		MinInSyncReplicas: int(number(stream.ConfigMinInSyncReplicas)),
-		maxMessageBytes:   int(number(stream.ConfigMaxMessageBytes)),
+		MinInSyncReplicas: int(number(topicconfig.MinInSyncReplicas)),
+		maxMessageBytes:   int(number(topicconfig.MaxMessageBytes)),
 		// Kafka's compacted topics refuse a message with no key; MapR's compacted streams keep it.
-		requireKeys: strings.Contains(t.record.Config[stream.ConfigCleanupPolicy], "compact"),
-		maxBefore:   number(stream.ConfigTimestampBeforeMax),
-		maxAfter:    number(stream.ConfigTimestampAfterMax),
+		requireKeys: strings.Contains(t.record.Config[topicconfig.CleanupPolicy], "compact"),
+		maxBefore:   number(topicconfig.TimestampBeforeMax),
+		maxAfter:    number(topicconfig.TimestampAfterMax),
 	}
-	if b.Deletes = strings.Contains(config[stream.ConfigCleanupPolicy], "delete"); b.Deletes {
-		b.Retention, b.RetentionBytes = millis(stream.ConfigRetention), number(stream.ConfigRetentionBytes)
+	if b.Deletes = strings.Contains(config[topicconfig.CleanupPolicy], "delete"); b.Deletes {
+		b.Retention, b.RetentionBytes = millis(topicconfig.Retention), number(topicconfig.RetentionBytes)
 	}
 	return b
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/partition"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -187,7 +188,7 @@ func (change TopicChange) applyTo(r *storepb.Topic) error {
 			return err
 		}
 		r.TimestampType = string(timestampType)
-		delete(r.Config, stream.ConfigTimestampType)
+		delete(r.Config, topicconfig.TimestampType)
 	}
 	for _, name := range slices.Sorted(maps.Keys(change.Config)) {
 		value := change.Config[name]
@@ -195,7 +196,7 @@ func (change TopicChange) applyTo(r *storepb.Topic) error {
 			delete(r.Config, name)
 			continue
 		}
-		clean, err := stream.CleanTopicSetting(name, *value)
+		clean, err := topicconfig.Clean(name, *value)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -20,7 +21,7 @@ func (s *Session) Catalog() (c stream.Catalog, err error) {
 				continue
 			}
 			c.Streams[target.Path] = s.describeStream(target).Settings
-			inherited := target.Settings.TopicConfig()
+			inherited := topicconfig.Inherited(target.Settings)
 			for t := range target.Topics() {
 				c.Topics = append(c.Topics, storedTopic(t, inherited))
 			}
@@ -40,7 +41,7 @@ func storedTopic(t *catalog.Topic, inherited map[string]string) stream.StoredTop
 		if stored.Config == nil {
 			stored.Config = map[string]string{}
 		}
-		stored.Config[stream.ConfigTimestampType] = string(t.TimestampType())
+		stored.Config[topicconfig.TimestampType] = string(t.TimestampType())
 	}
 	for _, log := range t.Logs() {
 		extent := log.Extent()

@@ -9,6 +9,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/catalog"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -62,7 +63,7 @@ func kafkaTopicChange(name string, o stream.KafkaTopicOptions) (change TopicChan
 	settings, err := stream.Defaults("").With(stream.Options{TTL: o.TTL, Compression: o.Compression})
 	change.Partitions = o.Partitions
 	if o.TTL != nil {
-		change.Config = map[string]*string{stream.ConfigRetention: new(settings.TopicConfig()[stream.ConfigRetention])}
+		change.Config = map[string]*string{topicconfig.Retention: new(topicconfig.Inherited(settings)[topicconfig.Retention])}
 	}
 	if o.Compression != "" {
 		compression = settings.Compression

@@ -17,6 +17,7 @@ import (
 	"github.com/rivulet-streams/rivulet/broker/internal/group"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -113,7 +114,7 @@ func (w *workload) saveOrRestore(save bool) error {
 
 func (w *workload) createCompacted(name string) error {
 	w.model.topics[name] = modelTopic{compacted: true}
-	change := core.TopicChange{Config: map[string]*string{stream.ConfigCleanupPolicy: new("compact,delete")}}
+	change := core.TopicChange{Config: map[string]*string{topicconfig.CleanupPolicy: new("compact,delete")}}
 	return w.session.AddTopics([]core.Addition{{Name: modelStream + ":" + name, Change: change}}, false)[0].Err
 }
 

@@ -7,11 +7,12 @@ import (
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/web"
+	"github.com/rivulet-streams/rivulet/internal/textfile"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // maxBody leaves room for what a document's references and aliases expand to.
-const maxBody = 4 * stream.MaxDocument
+const maxBody = 4 * textfile.MaxSize
 
 // Mount adds the routes to mux. Each runs as the session that session returns
 // for its request.

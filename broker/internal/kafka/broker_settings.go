@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/txn"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -22,16 +23,16 @@ type setting struct {
 
 // brokerNames gives the broker setting that is the default of a topic setting.
 var brokerNames = map[string]string{
-	stream.ConfigCleanupPolicy:      "log.cleanup.policy",
-	stream.ConfigDeleteRetention:    "log.cleaner.delete.retention.ms",
-	stream.ConfigMaxMessageBytes:    "message.max.bytes",
-	stream.ConfigMinCompactionLag:   "log.cleaner.min.compaction.lag.ms",
-	stream.ConfigMinInSyncReplicas:  "min.insync.replicas",
-	stream.ConfigRetention:          "log.retention.ms",
-	stream.ConfigRetentionBytes:     "log.retention.bytes",
-	stream.ConfigTimestampAfterMax:  "log.message.timestamp.after.max.ms",
-	stream.ConfigTimestampBeforeMax: "log.message.timestamp.before.max.ms",
-	stream.ConfigTimestampType:      "log.message.timestamp.type",
+	topicconfig.CleanupPolicy:      "log.cleanup.policy",
+	topicconfig.DeleteRetention:    "log.cleaner.delete.retention.ms",
+	topicconfig.MaxMessageBytes:    "message.max.bytes",
+	topicconfig.MinCompactionLag:   "log.cleaner.min.compaction.lag.ms",
+	topicconfig.MinInSyncReplicas:  "min.insync.replicas",
+	topicconfig.Retention:          "log.retention.ms",
+	topicconfig.RetentionBytes:     "log.retention.bytes",
+	topicconfig.TimestampAfterMax:  "log.message.timestamp.after.max.ms",
+	topicconfig.TimestampBeforeMax: "log.message.timestamp.before.max.ms",
+	topicconfig.TimestampType:      "log.message.timestamp.type",
 }
 
 // brokerSettings states how this broker behaves, in the terms that tools look
@@ -52,8 +53,8 @@ func (c *call) brokerSettings() []setting {
 	if info, err := c.session.StreamInfo(c.ctx, string(stream.Default)); err == nil {
 		all = append(all, integer("num.partitions", int64(info.DefaultPartitions)),
 			setting{"auto.create.topics.enable", strconv.FormatBool(info.AutoCreate), kmsg.ConfigTypeBoolean})
-		inherited := info.TopicConfig()
-		for _, s := range stream.TopicSettings() {
+		inherited := topicconfig.Inherited(info.Settings)
+		for _, s := range topicconfig.All() {
 			if name, ok := brokerNames[s.Name]; ok {
 				all = append(all, setting{name, cmp.Or(inherited[s.Name], s.Default), kmsg.ConfigType(s.Type)})
 			}
@@ -64,8 +65,8 @@ func (c *call) brokerSettings() []setting {
 }
 
 // topicSettingType is that of a string for the settings that are merely remembered.
-func topicSettingType(known []stream.TopicSetting, name string) kmsg.ConfigType {
-	if i := slices.IndexFunc(known, func(s stream.TopicSetting) bool { return s.Name == name }); i >= 0 {
+func topicSettingType(known []topicconfig.Setting, name string) kmsg.ConfigType {
+	if i := slices.IndexFunc(known, func(s topicconfig.Setting) bool { return s.Name == name }); i >= 0 {
 		return kmsg.ConfigType(known[i].Type)
 	}
 	return kmsg.ConfigTypeString

@@ -6,7 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/rivulet-streams/rivulet/stream"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 )
 
 type describedSetting = kmsg.DescribeConfigsResponseResourceConfig
@@ -41,7 +41,7 @@ func describeConfigs(c *call, req *kmsg.DescribeConfigsRequest, resp *kmsg.Descr
 func (c *call) settingsOf(r resource) (settings []describedSetting, err error) {
 	if r.kind == kmsg.ConfigResourceTypeTopic {
 		t, err := c.session.DescribeTopic(r.name)
-		known := stream.TopicSettings()
+		known := topicconfig.All()
 		for _, name := range slices.Sorted(maps.Keys(t.Effective)) {
 			source := configSource(t, name)
 			settings = append(settings, describedSetting{

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
+	"github.com/rivulet-streams/rivulet/internal/topicconfig"
 	"github.com/rivulet-streams/rivulet/stream"
 )
 
@@ -72,7 +73,7 @@ func (a alteration) checkEdits() error {
 
 func (a alteration) changeTo(t core.Topic) (core.TopicChange, error) {
 	change := core.TopicChange{Config: map[string]*string{}, ReplaceConfig: a.replace}
-	known := stream.TopicSettings()
+	known := topicconfig.All()
 	for _, e := range a.edits {
 		switch {
 		case e.Op == kmsg.IncrementalAlterConfigOpSet:

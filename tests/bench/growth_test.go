@@ -170,7 +170,7 @@ func BenchmarkGrowth(b *testing.B) {
 	fmt.Print("\n| Work | Size | Time | Time at ten times the size | Growth |\n|---|--:|--:|--:|--:|\n")
 	for _, feature := range features {
 		var times [2][]float64
-		for range 3 {
+		for range 7 {
 			for i, size := range []int{feature.small, 10 * feature.small} {
 				runTrial(b, peer{server.Process, rivuletName, server.Addr}, func(t trial) {
 					path := "/" + rand.Text()

@@ -56,7 +56,7 @@ func BenchmarkInterfaces(b *testing.B) {
 				printAgainstLimit(fmt.Sprintf("%s, time to %s %d B messages against bare franz-go", name, verb, size), medians[i+1]/medians[0], 1.15, "x")
 			}
 		}
-		report("produce", typical(11, func() {
+		report("produce", typical(21, func() {
 			c := bare()
 			defer c.Close()
 			check(b, publish(b.Context(), c, fresh(), count, size))
@@ -76,7 +76,7 @@ func BenchmarkInterfaces(b *testing.B) {
 			command.Stdin = file
 			process.Run(b, command)
 		}))
-		report("consume", typical(11, func() {
+		report("consume", typical(21, func() {
 			c := bare(kgo.ConsumeTopics(topic))
 			defer c.Close()
 			check(b, consume(b.Context(), c, count))

@@ -70,8 +70,12 @@ func pack(platform string) (name string, content []byte, err error) {
 	if err := build.Run(); err != nil {
 		return "", nil, err
 	}
-	readme, err := os.ReadFile("README.md")
-	if err := errors.Join(err, os.WriteFile(filepath.Join(root, "README.md"), readme, 0o644), os.CopyFS(filepath.Join(root, "docs"), os.DirFS("docs"))); err != nil {
+	err = os.CopyFS(filepath.Join(root, "docs"), os.DirFS("docs"))
+	for _, name := range []string{"README.md", "CHANGELOG.md"} {
+		page, unread := os.ReadFile(name)
+		err = errors.Join(err, unread, os.WriteFile(filepath.Join(root, name), page, 0o644))
+	}
+	if err != nil {
 		return "", nil, err
 	}
 

@@ -116,11 +116,16 @@ func volumeInfo(ctx context.Context, b Backend, r *request) ([]maprrest.Record, 
 	if (r.volume.name == "") == (r.path == "") {
 		return nil, stream.Invalidf(stream.FieldName, "volume info needs either -name or -path")
 	}
-	volumes, err := b.Volumes(ctx, r.volume.cluster)
+	cluster, mounted := r.volume.cluster, path.Clean(r.path)
+	if named, inFull := strings.CutPrefix(mounted, "/mapr/"); inFull {
+		cluster, mounted, _ = strings.Cut(named, "/")
+		mounted = "/" + mounted
+	}
+	volumes, err := b.Volumes(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(volumes, func(v stream.Volume) bool { return v.Name == r.volume.name || string(v.Path) == path.Clean(r.path) })
+	i := slices.IndexFunc(volumes, func(v stream.Volume) bool { return v.Name == r.volume.name || string(v.Path) == mounted })
 	if i < 0 {
 		return nil, stream.Errorf(stream.ErrNotFound, "there is no volume %s", cmp.Or(r.volume.name, r.path))
 	}

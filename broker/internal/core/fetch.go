@@ -22,9 +22,13 @@ type Fetch struct {
 	MinBytes, MaxBytes int64
 	MaxWait            time.Duration
 	CommittedOnly      bool
-	// Buffer, if it is set, supplies that much room for an answer of the given
-	// size, or reports that the caller has gone.
-	Buffer func(room, size int) (_ []byte, ok bool)
+	// TryReserve, if it is set, says whether the caller can take an answer of some
+	// size now. It is called inside the store, where to wait would hold up the
+	// cleaner and so every reader. After a no, Reserve is called outside, and waits.
+	TryReserve func(size int) bool
+	Reserve    func(size int) error
+	// Buffer, if it is set, supplies the memory for the batches that are copied.
+	Buffer func(size int) []byte
 	// Loan, if it is set, has each part answered with Pieces, which last until it is returned.
 	Loan *Loan
 	// Observe, if it is set, is called under the lock with each topic that is
@@ -32,8 +36,8 @@ type Fetch struct {
 	Observe func(topic string, p Provisionality) error
 
 	selected []store.Indexed
-	// gathered is the size of the answer.
-	gathered int64
+	// gathered is the size of the answer, and unreserved that of one which must be reserved first.
+	gathered, unreserved int64
 }
 
 // Provisionality is what a reader may have been told of a topic before its creation.
@@ -102,6 +106,10 @@ func (s *Session) Fetch(ctx context.Context, f *Fetch) error {
 			}
 		}
 		s.unwatch(w)
+		if f.unreserved > 0 {
+			f.MaxBytes, err = f.unreserved, f.Reserve(int(f.unreserved))
+			f.unreserved, patient, done = 0, false, false
+		}
 		if done || err != nil {
 			s.core.traffic.fetchedBytes.Add(f.gathered)
 			return err
@@ -214,16 +222,20 @@ func (f *Fetch) gather(v *store.View, mayWait bool) (done bool) {
 		return false
 	}
 
+	if total == 0 {
+		return true
+	}
+	if f.TryReserve != nil && !f.TryReserve(int(total)) {
+		f.unreserved = total
+		return true
+	}
 	room := total
 	if f.Loan != nil {
 		room = v.RoomToLend(f.selected)
 	}
 	var buffer []byte
-	if f.Buffer != nil && total > 0 {
-		var ok bool
-		if buffer, ok = f.Buffer(int(room), int(total)); !ok {
-			return true
-		}
+	if f.Buffer != nil && room > 0 {
+		buffer = f.Buffer(int(room))
 	}
 	buffer = slices.Grow(buffer[:0], int(room))
 	for i := range f.Parts {

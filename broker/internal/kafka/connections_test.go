@@ -11,11 +11,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/rivulet-streams/rivulet/broker/internal/batch"
 	"github.com/rivulet-streams/rivulet/broker/internal/core"
 	"github.com/rivulet-streams/rivulet/broker/internal/pipe"
 	"github.com/rivulet-streams/rivulet/broker/internal/store"
 	"github.com/rivulet-streams/rivulet/internal/users"
 	"github.com/rivulet-streams/rivulet/internal/wire"
+	"github.com/rivulet-streams/rivulet/stream"
 )
 
 // smallServer runs on simulated time, and has room for 4 connections and 1 MiB of requests.
@@ -109,6 +111,50 @@ func TestIdleConnectionsGoOnlyWhenPlacesAreShort(t *testing.T) {
 		<-time.After(idleLimit * 3 / 4)
 		s.expectOpen(map[net.Conn]bool{busy: true, parked: true, fresh: false, s.connect(): true})
 		s.expectRefusal("was idle for 10m")
+	})
+}
+
+// fetchingLarge has two readers wait for a message that takes more than the whole
+// budget, and publishes it. It returns them with the one who is being answered first.
+func (s smallServer) fetchingLarge() (first, second net.Conn) {
+	session := s.core.Session(core.Caller{Identity: stream.Identity{User: "owner"}})
+	s.must(session.CreateTopic(s.Context(), "/default", "t", stream.TopicOptions{}))
+	first, second = s.connect(), s.connect()
+	fetch := &kmsg.FetchRequest{Version: 4, MinBytes: 1, MaxWaitMillis: 60_000, Topics: []kmsg.FetchRequestTopic{{Topic: "t", Partitions: make([]kmsg.FetchRequestTopicPartition, 1)}}}
+	s.send(first, fetch)
+	large := core.Produce{Batches: []core.Publication{{Topic: "t", Records: batch.Build(batch.None, batch.Record{Value: make([]byte, largeMessage)})}}}
+	session.Produce(&large).Wait()
+	s.must(large.Batches[0].Err)
+	synctest.Wait()
+	s.send(second, fetch)
+	return first, second
+}
+
+const largeMessage = 8 << 20
+
+func (s smallServer) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func TestAWokenFetchIsNotDroppedWhileItIsRead(t *testing.T) {
+	withSmallServer(t, func(s smallServer) {
+		first, second := s.fetchingLarge()
+		<-time.After(strideLimit / 2)
+		for _, reader := range []net.Conn{first, second} {
+			_, err := io.CopyN(io.Discard, reader, largeMessage)
+			s.must(err)
+		}
+	})
+}
+
+func TestAFetchThatWaitsForMemoryLeavesTheStoreFree(t *testing.T) {
+	withSmallServer(t, func(s smallServer) {
+		s.fetchingLarge()
+		// A reset waits for every reader of the store. One that is held up there stops simulated time, and the test with it.
+		s.must(s.core.Session(core.Caller{Identity: stream.Identity{User: "owner"}}).Reset(true))
 	})
 }
 

@@ -30,23 +30,24 @@ func fetch(c *call, req *kmsg.FetchRequest, resp *kmsg.FetchResponse) {
 		resp.ErrorCode = c.refuse(fmt.Errorf("%w: this broker opens no fetch sessions", kerr.FetchSessionIDNotFound))
 		return
 	}
+	// The batches are read into one buffer, and small ones are encoded into another.
+	roomFor := func(size int) int {
+		if req.Version < firstBatchVersion {
+			return 2*bufferSize(size) + 2*stream.MaxBatchBytes
+		}
+		return 2 * bufferSize(size)
+	}
 	var buffer []byte
 	f := core.Fetch{
 		MinBytes: int64(req.MinBytes), MaxWait: millis(req.MaxWaitMillis), CommittedOnly: req.IsolationLevel == readCommitted,
 		// Readers that stall hold memory, and the others then get less at a time.
-		MaxBytes: int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
-		Observe:  c.observeFetched,
-		Buffer: func(room, size int) ([]byte, bool) {
-			// The batches are read into one buffer, and small ones are encoded into another.
-			reserved := 2 * bufferSize(size)
-			if req.Version < firstBatchVersion {
-				reserved += 2 * stream.MaxBatchBytes
-			}
-			if c.reserve(reserved) != nil {
-				return nil, false
-			}
-			buffer = borrow(max(room, 1))
-			return buffer, true
+		MaxBytes:   int64(min(int(req.MaxBytes), maxFetchBytes, max(c.server.budget.available()/4, smallBuffer))),
+		Observe:    c.observeFetched,
+		TryReserve: func(size int) bool { return c.tryReserve(roomFor(size)) },
+		Reserve:    func(size int) error { return c.reserve(roomFor(size)) },
+		Buffer: func(size int) []byte {
+			buffer = borrow(size)
+			return buffer
 		},
 	}
 	var loan core.Loan

@@ -44,15 +44,28 @@ type account struct {
 
 func newBudget(size int) *budget { return &budget{free: size, due: map[*account]time.Time{}} }
 
+func (b *budget) tryTake(a *account, size int) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.grant(a, size)
+}
+
+func (b *budget) grant(a *account, size int) bool {
+	if b.free < size && b.overdrawn == nil {
+		b.overdrawn = a
+	}
+	if b.free < size && b.overdrawn != a {
+		return false
+	}
+	b.free, a.held = b.free-size, a.held+size
+	return true
+}
+
 // take calls beforeWaiting if the memory is not there at once.
 func (b *budget) take(ctx context.Context, a *account, size int, beforeWaiting func()) error {
 	for {
 		b.mu.Lock()
-		if b.free < size && b.overdrawn == nil {
-			b.overdrawn = a
-		}
-		if b.free >= size || b.overdrawn == a {
-			b.free, a.held = b.free-size, a.held+size
+		if b.grant(a, size) {
 			b.mu.Unlock()
 			return nil
 		}

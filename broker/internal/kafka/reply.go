@@ -46,9 +46,22 @@ func (c *conn) answer() (err error) {
 	return errors.Join(err, c.send(out, spliced))
 }
 
-// reserve waits until the budget has that much for the calls being handled.
+// tryReserve reports whether the calls being handled have that much of the budget, or can get it at once.
+func (c *conn) tryReserve(size int) bool {
+	if size <= smallBuffer {
+		return true
+	}
+	// The call is no longer parked, and must not be dropped as one that sits on memory.
+	c.ctx.disarm()
+	if size > c.reserved && c.server.budget.tryTake(&c.in.account, size-c.reserved) {
+		c.reserved = size
+	}
+	return size <= c.reserved
+}
+
+// reserve waits until the calls being handled have that much of the budget.
 func (c *conn) reserve(size int) error {
-	if size <= max(c.reserved, smallBuffer) {
+	if c.tryReserve(size) {
 		return nil
 	}
 	// Those who hold the budget may be waiting for a turn.
@@ -91,6 +104,9 @@ func (c *conn) send(out []byte, spliced []core.Piece) error {
 	if !large && spliced == nil {
 		_, err := c.socket.Write(out)
 		return err
+	}
+	if c.reserved > 0 {
+		c.ctx.disarm()
 	}
 	defer func() { _ = c.socket.SetWriteDeadline(time.Time{}) }()
 	for pieces := append([]core.Piece{inMemory(out)}, spliced...); len(pieces) > 0; {

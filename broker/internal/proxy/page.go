@@ -67,25 +67,23 @@ func (pg *page) fetch(ctx context.Context, f *core.Fetch, use func() error) erro
 	// Framing counts in a fetch and not in a page.
 	f.MaxBytes, f.CommittedOnly = pg.maxBytes+partitionBytes/16, true
 
-	// A fetch needs no turn while it waits for messages, and must not wait for one inside the store.
-	turns := pg.call.proxy.unpacking
-	var needsTurn, hasTurn bool
+	// A fetch needs no turn while it waits for messages.
+	turns, hasTurn := pg.call.proxy.unpacking, false
 	defer func() {
 		if hasTurn {
 			turns.Release(1)
 		}
 	}()
-	f.Buffer = func(int, int) (_ []byte, ok bool) {
-		needsTurn, hasTurn = true, hasTurn || turns.TryAcquire(1)
-		return nil, hasTurn
+	f.TryReserve = func(int) bool {
+		hasTurn = hasTurn || turns.TryAcquire(1)
+		return hasTurn
+	}
+	f.Reserve = func(int) error {
+		err := turns.Acquire(ctx, 1)
+		hasTurn = err == nil
+		return err
 	}
 	err := pg.call.session.Fetch(ctx, f)
-	if err == nil && needsTurn && !hasTurn {
-		if err = turns.Acquire(ctx, 1); err == nil {
-			hasTurn, f.MaxWait = true, 0
-			err = pg.call.session.Fetch(ctx, f)
-		}
-	}
 	// A caller who has gone must not cost the next one any messages.
 	if err := cmp.Or(err, pg.call.Context().Err()); err != nil {
 		return err

@@ -30,7 +30,9 @@ type memoryFS struct {
 // segmentBytes is held once by each of a segment's names, and by each [Loan].
 // Open files need no hold, since a name is removed only after its readers have left.
 type segmentBytes struct {
-	data  []byte
+	data []byte
+	// size is data's length, which Stat may ask for at any time.
+	size  atomic.Int64
 	holds atomic.Int32
 }
 
@@ -46,7 +48,6 @@ func (b *segmentBytes) hold() *segmentBytes {
 func (b *segmentBytes) release() {
 	if b != nil && b.holds.Add(-1) == 0 && len(b.data) == maxMemorySegmentSize {
 		spareSegments.Put((*[maxMemorySegmentSize]byte)(b.data))
-		b.data = nil
 	}
 }
 
@@ -86,7 +87,7 @@ func (fs *memoryFS) Open(name string, options ...vfs.OpenOption) (vfs.File, erro
 func (fs *memoryFS) Stat(name string) (vfs.FileInfo, error) {
 	info, err := fs.FS.Stat(name)
 	if found := fs.segment(name); err == nil && found != nil {
-		return segmentInfo{info, int64(len(found.data))}, nil
+		return segmentInfo{info, found.size.Load()}, nil
 	}
 	return info, err
 }
@@ -127,6 +128,7 @@ type memorySegment struct {
 }
 
 func (f memorySegment) Preallocate(_, size int64) error {
+	f.size.Store(size)
 	if size == maxMemorySegmentSize {
 		if spare, found := spareSegments.Get().(*[maxMemorySegmentSize]byte); found {
 			f.data = spare[:]

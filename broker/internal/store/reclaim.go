@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"os"
 
 	"github.com/rivulet-streams/rivulet/broker/internal/journal"
 	"github.com/rivulet-streams/rivulet/broker/internal/store/storepb"
@@ -26,8 +27,9 @@ type Located struct {
 // Size returns the bytes in the journal's files.
 func (s *Store) Size() (total int64, err error) {
 	for _, segment := range s.journal.Segments() {
+		// The cleaner may have removed a segment since the listing.
 		size, err := s.journal.Size(segment)
-		if err != nil {
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return 0, err
 		}
 		total += size

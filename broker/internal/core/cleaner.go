@@ -35,7 +35,7 @@ const (
 type cleaning struct {
 	// surveyTook is guarded by the mutex, and overhead by maintenance.
 	surveyTook time.Duration
-	// overhead is the journal's size beyond its live batches just after the last
+	// overhead is about the journal's size beyond its live batches just after the last
 	// reclaiming. Only what has died since makes another worthwhile.
 	overhead int64
 }
@@ -152,7 +152,9 @@ func (c *Core) reclaim(st *state, live int64, all bool) error {
 		return err
 	}
 	size, err = st.store.Size()
-	st.cleaning.overhead = size - c.liveSize(st)
+	// Some of what is dead now lies in the active segment, and can go next time.
+	// Counting that too would make each reclaiming a little later than the last.
+	st.cleaning.overhead = max(0, size-c.liveSize(st)-st.store.SegmentSize/2)
 	return err
 }
 

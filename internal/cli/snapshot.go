@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/rivulet-streams/rivulet/internal/interrupt"
 	"github.com/rivulet-streams/rivulet/internal/locate"
 	"github.com/rivulet-streams/rivulet/stream"
 )
@@ -97,7 +98,7 @@ func confirming(command *cobra.Command, run func(command *cobra.Command, c contr
 			return err
 		}
 		fmt.Fprintf(command.ErrOrStderr(), "Warning: %s. Go on? [y/N] ", refusal.Message)
-		answer, err := unlessInterrupted(command.Context(), func() (word string, _ error) {
+		answer, err := interrupt.Unless(command.Context(), func() (word string, _ error) {
 			// An empty line is an answer too.
 			_, _ = fmt.Fscanln(in, &word)
 			return strings.ToLower(word), nil

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rivulet-streams/rivulet/internal/interrupt"
 )
 
 func printIndented(command *cobra.Command, value any) error {
@@ -19,7 +19,7 @@ func printIndented(command *cobra.Command, value any) error {
 
 // readInput parses the file at path, or standard input for "-".
 func readInput[T any](command *cobra.Command, path string, parse func(io.Reader, string) (T, error)) (T, error) {
-	return unlessInterrupted(command.Context(), func() (parsed T, _ error) {
+	return interrupt.Unless(command.Context(), func() (parsed T, _ error) {
 		if path == "-" {
 			return parse(command.InOrStdin(), "stdin")
 		}
@@ -30,21 +30,4 @@ func readInput[T any](command *cobra.Command, path string, parse func(io.Reader,
 		defer file.Close()
 		return parse(file, path)
 	})
-}
-
-// unlessInterrupted abandons a read, which cannot be cancelled, to the end of the process.
-func unlessInterrupted[T any](ctx context.Context, read func() (T, error)) (nothing T, _ error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return nothing, errors.New("interrupted")
-	}
 }

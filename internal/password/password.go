@@ -12,6 +12,8 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rivulet-streams/rivulet/internal/interrupt"
 )
 
 // ErrNoInput means that the input ended without a line, even an empty one.
@@ -32,19 +34,7 @@ func Read(ctx context.Context, in io.Reader, prompts io.Writer, questions ...str
 		defer func() { _ = term.Restore(terminal, state) }()
 		read = func() (string, error) { return ask(terminal, prompts, questions) }
 	}
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", errors.New("interrupted")
-	}
+	return interrupt.Unless(ctx, read)
 }
 
 func firstLine(in io.Reader) (string, error) {
